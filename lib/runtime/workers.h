@@ -1,0 +1,49 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+
+namespace bracket {
+
+// The threads of one query, the caller's included. They start on first use.
+class Workers {
+ public:
+  explicit Workers(int threads) : threads_(threads) {}
+  ~Workers();
+
+  int threads() const { return threads_; }
+
+  // Runs body(0) to body(count - 1), started in that order, on this thread and on any idle ones.
+  // May be nested, and called from several threads at once.
+  void ParallelFor(int64_t count, absl::FunctionRef<void(int64_t)> body);
+
+ private:
+  struct Loop {
+    absl::FunctionRef<void(int64_t)> body;
+    int64_t count;
+    int64_t started = 0;
+    int64_t finished = 0;
+  };
+
+  // Runs one iteration of `loop`, which must have some left, with `lock` released meanwhile.
+  void RunOne(Loop& loop, std::unique_lock<std::mutex>& lock);
+  // Helps with loops opened after `after` others until `done` holds.
+  void HelpUntil(std::unique_lock<std::mutex>& lock, int64_t after, absl::FunctionRef<bool()> done);
+
+  const int threads_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::atomic<int64_t> changes_ = 0;
+  int64_t opened_ = 0;
+  std::vector<std::pair<int64_t, Loop*>> open_;  // with iterations not yet started, oldest first
+  bool closing_ = false;
+  std::vector<std::thread> pool_;
+};
+
+}  // namespace bracket

@@ -1,0 +1,4 @@
+find_package(GTest CONFIG REQUIRED)
+find_package(hwy CONFIG REQUIRED)
+
+add_subdirectory(lib)
