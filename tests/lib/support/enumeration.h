@@ -1,0 +1,33 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "lib/model/evidence.h"
+#include "lib/model/factor_graph.h"
+
+namespace bracket::test {
+
+struct Truth {
+  double log_mpe = kLogZero;
+  double log_z = kLogZero;
+  // P(variable = state | evidence), observed variables included. All zeros if Z is 0.
+  std::vector<std::vector<double>> marginals;
+};
+
+// Visits every assignment that agrees with `evidence`.
+Truth Enumerate(const FactorGraph& graph, const Evidence& evidence = {});
+
+// How far a bound may miss the truth. It is finite, so that an infinite truth stays infinite when
+// the slack is added or taken away.
+inline double Slack(double truth) {
+  return 1e-9 * (std::isinf(truth) ? 1 : std::max(1.0, std::abs(truth)));
+}
+
+// Within the slack, or the same infinity.
+inline bool Close(double value, double truth) {
+  return value == truth || std::abs(value - truth) <= Slack(truth);
+}
+
+}  // namespace bracket::test
