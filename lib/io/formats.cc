@@ -1,0 +1,60 @@
+#include "lib/io/formats.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "lib/io/file.h"
+#include "lib/io/uai.h"
+
+namespace bracket {
+namespace {
+
+struct Format {
+  const char* suffix;  // in lower case
+  absl::StatusOr<Parsed<FactorGraph>> (*read)(std::string_view bytes, std::string_view file_name);
+};
+
+constexpr Format kFormats[] = {{".uai", ReadUai}};
+
+std::string_view LastComponent(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+// In lower case, with its dot. Empty if there is none.
+std::string Suffix(std::string_view path) {
+  const std::string_view name = LastComponent(path);
+  const size_t dot = name.rfind('.');
+  return dot == std::string_view::npos ? "" : absl::AsciiStrToLower(std::string(name.substr(dot)));
+}
+
+const Format* FormatOf(std::string_view path) {
+  const std::string suffix = Suffix(path);
+  for (const Format& format : kFormats) {
+    if (suffix == format.suffix) return &format;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::optional<std::string> ModelNameOfFile(std::string_view file_name) {
+  const std::string_view name = LastComponent(file_name);
+  if (name.starts_with('.') || FormatOf(name) == nullptr) return std::nullopt;
+  return std::string(name.substr(0, name.rfind('.')));
+}
+
+absl::StatusOr<Parsed<FactorGraph>> ReadModel(std::string_view bytes, std::string_view file_name) {
+  if (const Format* format = FormatOf(file_name)) return format->read(bytes, file_name);
+  // Another suffix is never tried as UAI: an LG file would pass for one, with other values.
+  const std::string suffix = Suffix(file_name);
+  if (suffix.empty()) return ReadUai(bytes, file_name);
+  std::string message = absl::StrCat(std::string(file_name), ": the suffix ", suffix,
+                                     " names no model format; the known ones are");
+  for (const Format& format : kFormats) absl::StrAppend(&message, " ", format.suffix);
+  return absl::InvalidArgumentError(message);
+}
+
+absl::StatusOr<Parsed<FactorGraph>> ReadModelFile(const std::string& path) {
+  const absl::StatusOr<FileBytes> file = FileBytes::Read(path);
+  if (!file.ok()) return file.status();
+  return ReadModel(file->view(), path);
+}
+
+}  // namespace bracket

@@ -1,0 +1,81 @@
+#include "lib/io/log_decimal.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+#include "absl/strings/str_format.h"
+#include "fast_float/fast_float.h"
+#include "lib/model/factor_graph.h"
+
+namespace bracket {
+namespace {
+
+constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+constexpr long double kLogTen = std::numbers::ln10_v<long double>;
+
+// NaN unless all of `text` is a number.
+double ParseDouble(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  const char* const end = text.data() + text.size();
+  double value = 0;
+  const auto [stop, error] = fast_float::from_chars(text.data(), end, value);
+  return error == std::errc::invalid_argument || stop != end ? kNan : value;
+}
+
+// For well-formed text that did not give a normal, positive double.
+double LogFromDigits(std::string_view text) {
+  const bool negative = text.starts_with('-');
+  if (negative || text.starts_with('+')) text.remove_prefix(1);
+  const std::string_view digits = text.substr(0, text.find_first_of("eE"));
+  long double mantissa = 0;
+  long double exponent = 0;
+  bool after_point = false;
+  for (const char c : digits) {
+    if (c == '.') {
+      after_point = true;
+      continue;
+    }
+    if (c < '0' || c > '9') return kNan;  // "inf"
+    if (after_point) --exponent;
+    if (mantissa < 1e18) {
+      mantissa = 10 * mantissa + (c - '0');
+    } else {
+      ++exponent;
+    }
+  }
+  if (mantissa == 0) return kLogZero;
+  const double written = digits == text ? 0 : ParseDouble(text.substr(digits.size() + 1));
+  if (negative || std::abs(written) > kMaxDecimalExponent) return kNan;
+  return static_cast<double>(std::log(mantissa) + (exponent + written) * kLogTen);
+}
+
+}  // namespace
+
+double LogOfDecimal(std::string_view text) {
+  const double value = ParseDouble(text);
+  if (value >= std::numeric_limits<double>::min() && value < kInfinity) return std::log(value);
+  return std::isnan(value) ? kNan : LogFromDigits(text);
+}
+
+void AppendDecimalOfLog(double log_value, std::string& text) {
+  constexpr double kLargestPlainLog = 700;
+  if (log_value != kLogZero && std::abs(log_value) > kLargestPlainLog) {
+    const long double exponent = std::floor(log_value / kLogTen);
+    const auto mantissa = static_cast<double>(std::exp(log_value - exponent * kLogTen));
+    absl::StrAppendFormat(&text, "%.16fe%.0f", mantissa, static_cast<double>(exponent));
+    return;
+  }
+  // Twelve digits restore a value that was typed, such as 0.1, which exp(log(0.1)) is not.
+  constexpr int kTypedDigits = 12;
+  const double value = std::exp(log_value);
+  char buffer[32];
+  char* const limit = std::end(buffer);
+  char* end = std::to_chars(buffer, limit, value, std::chars_format::general, kTypedDigits).ptr;
+  if (LogOfDecimal({buffer, end}) != log_value) end = std::to_chars(buffer, limit, value).ptr;
+  text.append(buffer, end);
+}
+
+}  // namespace bracket

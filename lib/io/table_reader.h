@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "lib/io/tokens.h"
+
+namespace bracket {
+
+// Reads runs of decimal values as logs. Most models repeat a few spellings, so it remembers recent
+// ones, and a repeat costs neither a parse nor a logarithm.
+class TableReader {
+ public:
+  // `tokens` must outlive this object.
+  explicit TableReader(Tokens& tokens);
+
+  // Returns how many entries it filled. If that is not all, BadEntry says why.
+  size_t Read(std::span<double> log_values);
+  absl::Status BadEntry(const std::string& what) const;
+
+ private:
+  struct Spelling {
+    uint64_t head = 0;  // up to 15 bytes, padded with zeros
+    uint64_t tail = 0;
+    double log_value = 0;
+  };
+
+  // Stops before anything but a short, valid number that is well inside the file.
+  size_t ReadShortNumbers(std::span<double> log_values);
+
+  Tokens& tokens_;
+  int slot_bits_;
+  std::vector<Spelling> recent_;
+};
+
+}  // namespace bracket

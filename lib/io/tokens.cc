@@ -1,0 +1,102 @@
+#include "lib/io/tokens.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+
+namespace bracket {
+
+Tokens::Tokens(std::string_view bytes, std::string_view file_name)
+    : bytes_(bytes), file_name_(file_name) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (bytes_.starts_with(kByteOrderMark)) bytes_.remove_prefix(kByteOrderMark.size());
+  next_ = bytes_.data();
+  last_ = bytes_.substr(0, 0);
+}
+
+void Tokens::SkipBlanksAndComments() {
+  const char* const end = bytes_.data() + bytes_.size();
+  while (next_ != end) {
+    if (IsBlank(*next_)) {
+      ++next_;
+    } else if (*next_ == '#') {
+      next_ = std::find_if(next_, end, [](char c) { return c == '\n' || c == '\r'; });
+    } else if (*next_ == '/' && rest().starts_with("/*")) {
+      const size_t close = rest().find("*/", 2);
+      if (close == std::string_view::npos) return;  // left as a token, for the reader to refuse
+      next_ += close + 2;
+    } else {
+      return;
+    }
+  }
+}
+
+std::string_view Tokens::Next() {
+  const char* const previous_end = next_;
+  SkipBlanksAndComments();
+  const char* const end = bytes_.data() + bytes_.size();
+  // The end of a file is reported on the line of its last token.
+  if (next_ == end) return last_ = {previous_end, 0};
+  const char* stop = next_;
+  while (stop != end && !IsBlank(*stop) && *stop != '#') ++stop;
+  last_ = {next_, stop};
+  next_ = stop;
+  return last_;
+}
+
+std::optional<int64_t> Tokens::NextInteger(int64_t low, int64_t high) {
+  low_ = low;
+  high_ = high;
+  std::string_view digits = Next();
+  if (digits.starts_with('+')) digits.remove_prefix(1);
+  const char* const end = digits.data() + digits.size();
+  uint64_t value = 0;
+  const auto [stop, error] = std::from_chars(digits.data(), end, value);
+  const auto result = static_cast<int64_t>(value);
+  if (error != std::errc() || stop != end || result < low || result > high) return std::nullopt;
+  return result;
+}
+
+std::string Tokens::Message(const std::string& what, const std::string& cause) const {
+  const std::string_view before(bytes_.data(), last_.data());
+  const char line_end = bytes_.find('\n') == std::string_view::npos ? '\r' : '\n';
+  const int64_t line = 1 + std::count(before.begin(), before.end(), line_end);
+  return absl::StrCat(std::string(file_name_), ":", line, ": ", what, ": ", cause);
+}
+
+absl::Status Tokens::Error(const std::string& what, const std::string& cause) const {
+  return absl::InvalidArgumentError(Message(what, cause));
+}
+
+absl::Status Tokens::Unexpected(const std::string& what, const std::string& expected) const {
+  if (bytes_.empty()) return Error(what, "the file is empty");
+  if (last_.empty()) return Error(what, "the file ends here; it may be truncated");
+  std::string cause = absl::StrCat("expected ", expected, ", found ", QuotedLast());
+  if (std::any_of(last_.begin(), last_.end(), [](uint8_t c) { return c < ' ' || c > '~'; })) {
+    cause += " (not plain ASCII: a typographic blank or sign, UTF-16, or a compressed file?)";
+  } else if (last_.find(',') != std::string_view::npos) {
+    cause += " (blanks separate numbers, and the decimal mark is a point)";
+  }
+  return Error(what, cause);
+}
+
+absl::Status Tokens::NotInteger(const std::string& what) const {
+  if (low_ > high_ && !last_.empty()) return Error(what, "the model has none to choose from");
+  if (low_ == high_) return Unexpected(what, absl::StrCat(low_));
+  return Unexpected(what, absl::StrCat("a whole number from ", low_, " to ", high_));
+}
+
+absl::Status Tokens::CannotHold(const std::string& what, const std::string& promise) const {
+  return Error(what, absl::StrCat("the remaining ", rest().size(), " bytes cannot hold ", promise,
+                                  "; the file is truncated or its header is wrong"));
+}
+
+std::string Tokens::QuotedLast() const {
+  constexpr size_t kShown = 32;
+  return absl::StrCat("\"", absl::CHexEscape(std::string(last_.substr(0, kShown))),
+                      last_.size() > kShown ? "...\"" : "\"");
+}
+
+}  // namespace bracket
