@@ -50,7 +50,8 @@ struct GenerateOptions {
   std::optional<double> sigma;  // the noise's deviation, with bits sent as 0 and 1 [0.32]
 
   // How many variables to observe, chosen uniformly. Their states are uniform too, and so may be
-  // impossible, unless `likely_evidence` takes them from one sample of the model.
+  // impossible, unless `likely_evidence` takes them from one sample of the model: the codeword for
+  // coding, and the end of a short Gibbs run for ising.
   int evidence = 0;
   bool likely_evidence = false;
 };
