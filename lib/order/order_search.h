@@ -12,7 +12,9 @@ namespace bracket {
 // Not thread-safe: run one for each thread, with different seeds.
 class OrderSearch {
  public:
-  // Finds a first order quickly. If `stop` comes first, that order is poor but valid.
+  // Finds a first order quickly. If `stop` comes first, that order is poor but valid, and its
+  // measures may be mere upper bounds. Every order ends with the one-state variables, where they
+  // join no branches of the pseudo tree below them.
   OrderSearch(const FactorGraph& graph, uint64_t seed, const Stop& stop);
   ~OrderSearch();
 

@@ -14,7 +14,8 @@ struct PseudoTree {
   std::vector<std::vector<int>> children;
   std::vector<int> roots;
   // The ancestors that a variable's subtree shares factors with, first eliminated first: the scope
-  // of its exact message. Unset where that table would have over `context_limit` entries.
+  // of its exact message, less any one-state variables. Unset where that table would have over
+  // `context_limit` entries.
   std::vector<std::optional<Scope>> context;
 };
 
