@@ -56,7 +56,7 @@ double LogFromDigits(std::string_view text) {
 
 double LogOfDecimal(std::string_view text) {
   const double value = ParseDouble(text);
-  if (value >= std::numeric_limits<double>::min() && value < kInfinity) return std::log(value);
+  if (HasPlainLog(value)) return std::log(value);
   return std::isnan(value) ? kNan : LogFromDigits(text);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <string>
 #include <string_view>
 
@@ -9,6 +10,11 @@ namespace bracket {
 // a double where it would overflow or underflow, so 1e-400 is not zero and 1e400 is finite.
 
 inline constexpr int kMaxDecimalExponent = 1'000'000'000;
+
+// Whether std::log of a parsed value is the log of its text: it was not rounded to an extreme.
+inline bool HasPlainLog(double value) {
+  return value >= std::numeric_limits<double>::min() && value <= std::numeric_limits<double>::max();
+}
 
 // NaN unless all of `text` is a non-negative number whose exponent is within the limit.
 double LogOfDecimal(std::string_view text);

@@ -11,7 +11,8 @@
 namespace bracket {
 
 // Reads runs of decimal values as logs. Most models repeat a few spellings, so it remembers recent
-// ones, and a repeat costs neither a parse nor a logarithm.
+// ones, and a repeat costs neither a parse nor a logarithm. Where most spellings are new, it stops
+// looking for a while.
 class TableReader {
  public:
   // `tokens` must outlive this object.
@@ -28,12 +29,15 @@ class TableReader {
     double log_value = 0;
   };
 
-  // Stops before anything but a short, valid number that is well inside the file.
-  size_t ReadShortNumbers(std::span<double> log_values);
+  // Both stop before anything unusual, and return how many entries they filled.
+  size_t ReadRemembering(std::span<double> log_values);
+  size_t ReadDirectly(std::span<double> log_values);
 
   Tokens& tokens_;
   int slot_bits_;
   std::vector<Spelling> recent_;
+  int64_t excess_misses_ = 0;  // over the hits, of late
+  size_t direct_left_ = 0;     // entries to read before memory gets another try
 };
 
 }  // namespace bracket

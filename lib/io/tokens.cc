@@ -46,17 +46,26 @@ std::string_view Tokens::Next() {
   return last_;
 }
 
-std::optional<int64_t> Tokens::NextInteger(int64_t low, int64_t high) {
-  low_ = low;
-  high_ = high;
-  std::string_view digits = Next();
-  if (digits.starts_with('+')) digits.remove_prefix(1);
-  const char* const end = digits.data() + digits.size();
+int64_t Tokens::NextDigits() {
+  // One pass in the usual case: blanks, a few digits, a blank.
+  constexpr ptrdiff_t kSafeDigits = 18;
+  const char* const end = bytes_.data() + bytes_.size();
+  const char* start = next_;
+  while (start != end && IsBlank(*start)) ++start;
+  const char* stop = start;
   uint64_t value = 0;
-  const auto [stop, error] = std::from_chars(digits.data(), end, value);
-  const auto result = static_cast<int64_t>(value);
-  if (error != std::errc() || stop != end || result < low || result > high) return std::nullopt;
-  return result;
+  for (; stop != end && *stop >= '0' && *stop <= '9'; ++stop) value = 10 * value + (*stop - '0');
+  if (stop != end && IsBlank(*stop) && stop - start <= kSafeDigits) {
+    last_ = {start, stop};
+    next_ = stop;
+    return static_cast<int64_t>(value);
+  }
+
+  std::string_view text = Next();
+  if (text.starts_with('+')) text.remove_prefix(1);
+  int64_t number = 0;
+  const auto [number_end, error] = std::from_chars(text.data(), next_, number);
+  return error == std::errc() && number_end == next_ ? number : -1;
 }
 
 std::string Tokens::Message(const std::string& what, const std::string& cause) const {

@@ -24,7 +24,14 @@ class Tokens {
   // Empty at the end of the file.
   std::string_view Next();
   // The next token, if it is a whole number from `low` to `high`. If not, NotInteger says why.
-  std::optional<int64_t> NextInteger(int64_t low, int64_t high);
+  // `low` is not negative.
+  std::optional<int64_t> NextInteger(int64_t low, int64_t high) {
+    const int64_t value = NextDigits();
+    if (value >= low && value <= high) return value;
+    low_ = low;
+    high_ = high;
+    return std::nullopt;
+  }
   std::string_view last() const { return last_; }
 
   // For loops that scan the text themselves.
@@ -46,12 +53,14 @@ class Tokens {
 
  private:
   void SkipBlanksAndComments();
+  // Negative unless the next token is a whole number.
+  int64_t NextDigits();
 
   std::string_view bytes_;
   std::string_view file_name_;
   const char* next_;
   std::string_view last_;
-  int64_t low_ = 0;  // of the last NextInteger
+  int64_t low_ = 0;  // of the last NextInteger that failed
   int64_t high_ = 0;
 };
 

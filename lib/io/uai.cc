@@ -1,5 +1,9 @@
 #include "lib/io/uai.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <memory>
 #include <utility>
 
 #include "absl/strings/match.h"
@@ -18,6 +22,18 @@ using absl::StrCat;
 // every state, and a scope is a clique whose edges are the square of its length.
 constexpr int64_t kMaxStatesInNoFactor = 5'000'000;
 constexpr int kMaxArity = 1000;
+
+// Resizes an empty vector. One call that maps all its pages costs less than a fault for each.
+template <typename T>
+void Allocate(std::vector<T>& items, size_t count) {
+  constexpr size_t kWorthACall = 32 << 10;
+  if (size_t bytes = count * sizeof(T); bytes >= kWorthACall) {
+    items.reserve(count);
+    void* start = items.data();
+    if (std::align(getpagesize(), 1, start, bytes)) madvise(start, bytes, MADV_POPULATE_WRITE);
+  }
+  items.resize(count);
+}
 
 class UaiReader {
  public:
@@ -72,7 +88,7 @@ class UaiReader {
     if (!tokens_.MayHold(3.0 * *count)) {
       return tokens_.CannotHold("factor count", StrCat(*count, " factors"));
     }
-    graph_.factors.resize(*count);
+    Allocate(graph_.factors, *count);
     last_factor_of_.assign(graph_.domains.size(), -1);
     double entries = 0;
     for (int factor = 0; factor < *count; ++factor) {
@@ -126,7 +142,7 @@ class UaiReader {
         return tokens_.Unexpected(StrCat("table size of factor ", index),
                                   StrCat(size, " (the product of its scope's domain sizes)"));
       }
-      factor.log_values.resize(size);
+      Allocate(factor.log_values, size);
       if (const size_t filled = reader.Read(factor.log_values); filled < size) {
         return reader.BadEntry(StrCat("entry ", filled, " of factor ", index));
       }
