@@ -82,9 +82,7 @@ absl::StatusOr<Parsed<Evidence>> ReadUaiEvidence(std::string_view bytes, std::st
     return parsed;
   }
   if (first.last().empty()) {
-    parsed.warnings.push_back(
-        first.Message("observation count", "the file is empty, so nothing is observed"));
-    return parsed;
+    return first.Error("observation count", "the file is empty; one that observes nothing holds 0");
   }
 
   const bool detect = layout == EvidenceLayout::kDetect;

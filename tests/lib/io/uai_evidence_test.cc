@@ -46,11 +46,10 @@ TEST(ReadUaiEvidence, PrefersPlainWithAWarningUnlessTold) {
   EXPECT_THAT(Read(text, EvidenceLayout::kCounted), IsRefusedWith("holds 2 samples"));
 }
 
-TEST(ReadUaiEvidence, WarnsWhenItObservesNothingByDefault) {
-  for (const char* text : {"0\n3 1", "", " \n"}) {
-    EXPECT_EQ(Read(text).value().value, Evidence());
-    EXPECT_THAT(Read(text).value().warnings, ElementsAre(HasSubstr("nothing is observed")));
-  }
+TEST(ReadUaiEvidence, WarnsOfPairsAfterACountOfZero) {
+  const Parsed<Evidence> parsed = Read("0\n3 1").value();
+  EXPECT_EQ(parsed.value, Evidence());
+  EXPECT_THAT(parsed.warnings, ElementsAre(HasSubstr("nothing is observed")));
 }
 
 TEST(ReadUaiEvidence, NamesThePlaceAndTheCauseOfAFault) {
@@ -65,6 +64,7 @@ TEST(ReadUaiEvidence, NamesThePlaceAndTheCauseOfAFault) {
       {"2 5 1 5 0", "observed as both 1 and 0"},
       {"3\n1 5 1\n1 5 0\n0", "e.evid:1: sample count: the file holds 3 samples"},
       {"1 -1 0", "found \"-1\""},
+      {"", "e.evid:1: observation count: the file is empty"},
       {"rain=yes", "observation count"},
   };
   for (const auto& [text, message] : cases) EXPECT_THAT(Read(text), IsRefusedWith(message)) << text;
