@@ -38,7 +38,7 @@ std::string_view Tokens::Next() {
   SkipBlanksAndComments();
   const char* const end = bytes_.data() + bytes_.size();
   // The end of a file is reported on the line of its last token.
-  if (next_ == end) return last_ = {previous_end, 0};
+  if (next_ == end) return last_ = {previous_end, previous_end};
   const char* stop = next_;
   while (stop != end && !IsBlank(*stop) && *stop != '#') ++stop;
   last_ = {next_, stop};
