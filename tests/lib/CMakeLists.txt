@@ -1,7 +1,7 @@
 file(GLOB support CONFIGURE_DEPENDS support/*.cc)
 list(FILTER support EXCLUDE REGEX "_test\\.cc$")
 add_library(bracket_test_support STATIC ${support})
-target_link_libraries(bracket_test_support PUBLIC bracket_solver)
+target_link_libraries(bracket_test_support PUBLIC bracket_solver GTest::gtest)
 target_compile_definitions(bracket_test_support PRIVATE BRACKET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Enumeration is the larger part of most tests, in any build type.
 target_compile_options(bracket_test_support PRIVATE -O2)

@@ -1,0 +1,172 @@
+#include "lib/solve/board.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace bracket {
+namespace {
+
+constexpr double kExactWidth = 1e-9;  // of a marginal's interval
+
+double EstimateWithin(std::optional<double> guess, double lower, double upper) {
+  if (!guess) {
+    guess = std::isfinite(lower) && std::isfinite(upper) ? (lower + upper) / 2
+            : std::isfinite(upper)                       ? upper
+            : std::isfinite(lower)                       ? lower
+                                                         : 0;
+  }
+  return std::min(std::max(*guess, lower), upper);
+}
+
+}  // namespace
+
+Board::Board(const FactorGraph& graph, const Query& query) : graph_(graph), query_(query) {
+  if (query.task == Task::kMar) marginals_.emplace(graph, query);
+}
+
+void Board::Open(Stop& stop, std::function<void()> on_change) {
+  stop_ = &stop;
+  on_change_ = std::move(on_change);
+}
+
+double Board::Tolerance(double value) {
+  return 4e-10 * (std::isfinite(value) ? std::max(1.0, std::abs(value)) : 1);
+}
+
+bool Board::Solved() const {
+  return upper_ - lower_ <= Tolerance(lower_) &&
+         (!marginals_ || marginals_->widest_interval() <= kExactWidth);
+}
+
+bool Board::WithinGap() const {
+  return query_.limits.gap > 0 && upper_ - lower_ <= query_.limits.gap;
+}
+
+template <typename Change>
+void Board::Update(Change change) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (!change()) return;
+    if (stop_ != nullptr && (upper_ == kLogZero || Solved() || WithinGap())) stop_->Request();
+  }
+  if (on_change_) on_change_();
+}
+
+void Board::OfferUpper(double log_upper) {
+  if (!(log_upper < upper_)) return;
+  Update([&] {
+    // Rounding can leave a tight bound just under the lower one. A larger miss stays visible.
+    if (log_upper < lower_ && log_upper >= lower_ - 2 * Tolerance(lower_)) log_upper = lower_;
+    if (!(log_upper < upper_)) return false;
+    upper_ = log_upper;
+    return true;
+  });
+}
+
+void Board::RaiseLower(double log_lower) {
+  const bool rounded_past = log_lower > upper_ && log_lower <= upper_ + 2 * Tolerance(upper_);
+  lower_ = rounded_past ? upper() : log_lower;
+}
+
+void Board::OfferLower(double log_lower) {
+  Update([&] {
+    if (!(log_lower > lower_)) return false;
+    RaiseLower(log_lower);
+    return true;
+  });
+}
+
+double Board::OfferAssignment(const Assignment& assignment) {
+  for (const Observation& seen : query_.evidence) {
+    if (assignment[seen.variable] != seen.state) return kLogZero;
+  }
+  const double weight = graph_.LogWeight(assignment);
+  Update([&] {
+    if (!(weight > lower_)) return false;
+    RaiseLower(weight);
+    if (query_.task == Task::kMpe) assignment_ = assignment;
+    return true;
+  });
+  return weight;
+}
+
+void Board::OfferEstimate(double log_estimate, double rank) {
+  Update([&] {
+    if (!std::isfinite(log_estimate) || rank < estimate_rank_) return false;
+    estimate_rank_ = rank;
+    brief_.log_estimate = log_estimate;
+    return true;
+  });
+}
+
+void Board::OfferMarginalEstimates(const PerState& estimates, double rank) {
+  Update([&] {
+    if (marginals_) marginals_->OfferEstimates(estimates, rank);
+    return marginals_.has_value();
+  });
+}
+
+void Board::OfferMarginalBounds(const PerState& lower, const PerState& upper) {
+  Update([&] {
+    if (marginals_) marginals_->OfferBounds(lower, upper);
+    return marginals_.has_value();
+  });
+}
+
+void Board::SetMethod(std::string method) {
+  const std::lock_guard lock(mutex_);
+  brief_.method = std::move(method);
+}
+
+void Board::SetWidthUsed(int width) {
+  const std::lock_guard lock(mutex_);
+  brief_.width_used = width;
+}
+
+void Board::SetConverged(bool converged) {
+  const std::lock_guard lock(mutex_);
+  brief_.converged = converged;
+}
+
+void Board::SetSamplingInterval(const SamplingInterval& interval) {
+  Update([&] {
+    brief_.sampling = interval;
+    return true;
+  });
+}
+
+Answer Board::Read(bool detail) const {
+  const std::lock_guard lock(mutex_);
+  Answer answer = brief_;
+  if (answer.outcome == Outcome::kRunning) answer.elapsed_seconds = elapsed_seconds();
+  answer.log_lower = lower_;
+  answer.log_upper = upper_;
+  answer.nodes = nodes_;
+  if (query_.task != Task::kMpe) {
+    answer.log_estimate = EstimateWithin(
+        estimate_rank_ ? std::optional(brief_.log_estimate) : std::nullopt, lower_, upper_);
+  }
+  if (detail) answer.assignment = assignment_;
+  if (detail && marginals_ && upper_ != kLogZero) answer.marginals = marginals_->Read();
+  return answer;
+}
+
+Answer Board::Close(StopReason reason) {
+  {
+    const std::lock_guard lock(mutex_);
+    stop_ = nullptr;
+    brief_.elapsed_seconds = elapsed_seconds();
+    if (upper_ == kLogZero) {
+      brief_.outcome = Outcome::kImpossible;
+    } else if (Solved()) {
+      brief_.outcome = Outcome::kSolved;
+      upper_ = std::min(upper(), lower());
+    } else {
+      brief_.outcome = Outcome::kStopped;
+      brief_.stop_reason = WithinGap() ? StopReason::kGap : reason;
+    }
+  }
+  return Read(true);
+}
+
+}  // namespace bracket

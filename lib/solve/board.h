@@ -1,0 +1,79 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "lib/model/factor_graph.h"
+#include "lib/runtime/stop.h"
+#include "lib/solve/answer.h"
+#include "lib/solve/marginal_board.h"
+#include "lib/solve/query.h"
+
+namespace bracket {
+
+// The one owner of a query's best bounds. Algorithms report to it from any thread, in the original
+// model's terms. It alone keeps bounds monotone, scores assignments and decides when the query is
+// over.
+class Board {
+ public:
+  // Both must outlive the board.
+  Board(const FactorGraph& graph, const Query& query);
+
+  // From now on `stop` is requested once the query is solved, impossible or within its gap.
+  void Open(Stop& stop, std::function<void()> on_change);
+  // The last answer. `reason` is why work ended, if the bounds do not say.
+  Answer Close(StopReason reason);
+  Answer Read(bool detail) const;
+
+  double lower() const { return lower_; }
+  double upper() const { return upper_; }
+  double elapsed_seconds() const { return SecondsSince(start_); }
+  // Bounds this close count as met. It is well inside the promised 1e-9 * max(1, |value|).
+  static double Tolerance(double value);
+
+  // An upper bound of zero weight means that the evidence is impossible.
+  void OfferUpper(double log_upper);
+  // For sums. The lower bound of an MPE is always the weight of an assignment.
+  void OfferLower(double log_lower);
+  // Scores an assignment of every variable, which bounds a sum from below too. Returns its weight.
+  double OfferAssignment(const Assignment& assignment);
+  // A guess at log Z, or at marginals, which replaces those of no higher `rank`.
+  void OfferEstimate(double log_estimate, double rank);
+  void OfferMarginalEstimates(const PerState& estimates, double rank);
+  // Guaranteed. Exact marginals are equal bounds.
+  void OfferMarginalBounds(const PerState& lower, const PerState& upper);
+
+  void AddNodes(int64_t nodes) { nodes_ += nodes; }
+  void SetMethod(std::string method);
+  void SetWidthUsed(int width);
+  void SetConverged(bool converged);
+  void SetSamplingInterval(const SamplingInterval& interval);
+
+ private:
+  // Applies `change` under the lock. If it returns true, checks for the end and tells the listener.
+  template <typename Change>
+  void Update(Change change);
+  void RaiseLower(double log_lower);
+  bool Solved() const;
+  bool WithinGap() const;
+
+  const FactorGraph& graph_;
+  const Query& query_;
+  const Clock::time_point start_ = Clock::now();
+  Stop* stop_ = nullptr;
+  std::function<void()> on_change_;
+  std::atomic<double> lower_ = kLogZero;
+  std::atomic<double> upper_ = kInfinity;
+  std::atomic<int64_t> nodes_ = 0;
+
+  mutable std::mutex mutex_;
+  Answer brief_;  // all but the bounds, the nodes, the assignment and the marginals
+  Assignment assignment_;
+  std::optional<double> estimate_rank_;
+  std::optional<MarginalBoard> marginals_;
+};
+
+}  // namespace bracket

@@ -1,0 +1,127 @@
+#include "lib/solve/heuristic_cache.h"
+
+#include <algorithm>
+
+#include "absl/cleanup/cleanup.h"
+
+namespace bracket {
+
+HeuristicCache::Entry& HeuristicCache::Touch(const Key& key) {
+  const auto entry = std::find_if(entries_.begin(), entries_.end(),
+                                  [&](const Entry& other) { return other.key == key; });
+  if (entry == entries_.end()) return entries_.emplace_front(Entry{key});
+  entries_.splice(entries_.begin(), entries_, entry);
+  return entries_.front();
+}
+
+HeuristicCache::Result HeuristicCache::Build(Entry& entry, std::unique_lock<std::mutex>& lock,
+                                             absl::FunctionRef<Result()> build) {
+  constexpr size_t kMostEntries = 16;
+  Result result;
+  {
+    entry.building = true;
+    lock.unlock();
+    const absl::Cleanup finish = [&] {
+      lock.lock();
+      entry.building = false;
+      built_.notify_all();
+    };
+    result = build();
+  }
+  if (result.ok()) {
+    ++compilations_;
+    if (!entry.heuristic || (*result)->tree->LogBound() <= entry.heuristic->tree->LogBound()) {
+      entry.heuristic = *result;
+    }
+    result = entry.heuristic;
+  }
+  // Half of the memory stays free for queries.
+  for (auto other = entries_.end(); other != entries_.begin();) {
+    --other;
+    const bool full =
+        entries_.size() > kMostEntries ||
+        (memory_ && memory_->used() > memory_->limit() / 2 && other->heuristic.use_count() == 1);
+    if (!other->building && (!other->heuristic || (full && &*other != &entry))) {
+      other = entries_.erase(other);
+    }
+  }
+  return result;
+}
+
+HeuristicCache::Result HeuristicCache::Get(const Key& key, const Stop& stop,
+                                           absl::FunctionRef<Result()> build) {
+  std::unique_lock lock(mutex_);
+  for (;;) {
+    Entry& entry = Touch(key);
+    if (entry.heuristic || !entry.building) {
+      ++entry.uses;
+      return entry.heuristic ? entry.heuristic : Build(entry, lock, build);
+    }
+    if (stop.Reached()) return absl::CancelledError("stopped while the tables were being compiled");
+    built_.wait_for(lock, std::chrono::milliseconds(2));
+  }
+}
+
+HeuristicCache::Result HeuristicCache::Grow(const Key& key, double effort,
+                                            absl::FunctionRef<Result()> build) {
+  std::unique_lock lock(mutex_);
+  Entry& entry = Touch(key);
+  if (entry.building) return nullptr;
+  if (entry.heuristic && (entry.heuristic->tree->plan().exact || effort < 2 * entry.effort)) {
+    return entry.heuristic;
+  }
+  Result result = Build(entry, lock, build);
+  if (result.ok()) entry.effort = effort;
+  return result;
+}
+
+bool HeuristicCache::DropUnused() {
+  const std::lock_guard lock(mutex_);
+  return entries_.remove_if([](const Entry& entry) {
+    return !entry.building && entry.heuristic.use_count() == 1;
+  }) > 0;
+}
+
+std::optional<Order> HeuristicCache::order() const {
+  const std::lock_guard lock(mutex_);
+  return order_;
+}
+
+void HeuristicCache::OfferOrder(const Order& order) {
+  const std::lock_guard lock(mutex_);
+  if (!order_ || std::pair(order.total_size, order.induced_width) <
+                     std::pair(order_->total_size, order_->induced_width)) {
+    order_ = order;
+  }
+}
+
+HeuristicSummary HeuristicCache::Entry::Summary() const {
+  const MiniBucketTree& tree = *heuristic->tree;
+  return {.task = key.task,
+          .algorithm = key.settings.algorithm,
+          .observed_variables = static_cast<int>(key.evidence.size()),
+          .width_used = tree.plan().width,
+          .exact = tree.plan().exact,
+          .log_upper = tree.LogBound(),
+          .table_bytes = tree.bytes(),
+          .lookahead_bytes = heuristic->guide ? heuristic->guide->LookaheadBytes() : 0,
+          .uses = uses};
+}
+
+std::optional<HeuristicSummary> HeuristicCache::Summarize(const Key& key) const {
+  const std::lock_guard lock(mutex_);
+  for (const Entry& entry : entries_) {
+    if (entry.key == key && entry.heuristic) return entry.Summary();
+  }
+  return std::nullopt;
+}
+
+void HeuristicCache::Describe(ModelSummary& summary) const {
+  const std::lock_guard lock(mutex_);
+  summary.compilations = compilations_;
+  for (const Entry& entry : entries_) {
+    if (entry.heuristic) summary.heuristics.push_back(entry.Summary());
+  }
+}
+
+}  // namespace bracket

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <condition_variable>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "lib/order/order.h"
+#include "lib/solve/compiled_model.h"
+#include "lib/solve/heuristic.h"
+
+namespace bracket {
+
+// What a model keeps between queries: its best order, and heuristics, least recently used out
+// first. Thread-safe.
+class HeuristicCache {
+ public:
+  struct Key {
+    Task task;
+    Settings settings;
+    Evidence evidence;
+
+    friend bool operator==(const Key&, const Key&) = default;
+  };
+  using Result = absl::StatusOr<std::shared_ptr<const Heuristic>>;
+
+  explicit HeuristicCache(std::shared_ptr<MemoryBudget> memory) : memory_(std::move(memory)) {}
+
+  // The heuristic under `key`, built by this call only if there is none and no other call is
+  // building one. CANCELLED if stopped while waiting for that.
+  Result Get(const Key& key, const Stop& stop, absl::FunctionRef<Result()> build);
+  // Replaces a heuristic that was built with under half this `effort`, if the new bound is no
+  // worse. Returns the one that is then held, or null while another call is building.
+  Result Grow(const Key& key, double effort, absl::FunctionRef<Result()> build);
+  // Drops every heuristic that no query is using. Returns whether there were any.
+  bool DropUnused();
+
+  std::optional<Order> order() const;
+  void OfferOrder(const Order& order);
+
+  std::optional<HeuristicSummary> Summarize(const Key& key) const;
+  void Describe(ModelSummary& summary) const;
+
+ private:
+  struct Entry {
+    Key key;
+    std::shared_ptr<const Heuristic> heuristic;
+    double effort = 0;
+    bool building = false;
+    int64_t uses = 0;
+
+    HeuristicSummary Summary() const;
+  };
+
+  // Finds or adds the entry, and marks it as the most recently used.
+  Entry& Touch(const Key& key);
+  Result Build(Entry& entry, std::unique_lock<std::mutex>& lock, absl::FunctionRef<Result()> build);
+
+  const std::shared_ptr<MemoryBudget> memory_;
+  mutable std::mutex mutex_;
+  std::condition_variable built_;
+  std::list<Entry> entries_;  // most recently used first
+  std::optional<Order> order_;
+  int64_t compilations_ = 0;
+};
+
+}  // namespace bracket

@@ -1,0 +1,40 @@
+#include "lib/solve/solver.h"
+
+#include "lib/solve/algorithms.h"
+#include "lib/solve/board.h"
+#include "lib/solve/validate.h"
+
+namespace bracket {
+
+absl::StatusOr<std::unique_ptr<Solver>> Solver::Create(std::shared_ptr<const CompiledModel> model,
+                                                       Query query) {
+  if (absl::Status status = Validate(model->graph(), query); !status.ok()) return status;
+  return std::unique_ptr<Solver>(new Solver(std::move(model), std::move(query)));
+}
+
+Solver::Solver(std::shared_ptr<const CompiledModel> model, Query query)
+    : model_(std::move(model)),
+      query_(std::move(query)),
+      board_(std::make_unique<Board>(model_->graph(), query_)) {}
+
+Solver::~Solver() = default;
+
+absl::StatusOr<Answer> Solver::Run(const Stop& stop, std::function<void()> on_change) {
+  const Limits& limits = query_.limits;
+  Stop own_stop(stop, limits.seconds - board_->elapsed_seconds());
+  Workers workers(limits.threads);
+  const auto memory = std::make_shared<MemoryBudget>(limits.memory_bytes, model_->options().memory);
+  const AlgorithmEntry& entry = EntryOf(query_.settings.algorithm);
+  board_->Open(own_stop, std::move(on_change));
+  board_->SetMethod(entry.name);
+
+  const absl::StatusOr<StopReason> reason =
+      entry.RunnerFor(query_.task)({*model_, query_, *board_, {own_stop, workers, memory}});
+  if (!reason.ok() && !absl::IsCancelled(reason.status())) return reason.status();
+  if (stop.Requested()) return board_->Close(StopReason::kCancelled);
+  return board_->Close(own_stop.Reached() || !reason.ok() ? StopReason::kTime : *reason);
+}
+
+Answer Solver::Latest(bool detail) const { return board_->Read(detail); }
+
+}  // namespace bracket

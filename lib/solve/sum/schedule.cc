@@ -1,0 +1,9 @@
+#include "lib/solve/algorithms.h"
+
+namespace bracket {
+
+absl::StatusOr<StopReason> RunAutoSum(const Job&) {
+  return absl::UnimplementedError("not written");
+}
+
+}  // namespace bracket

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "absl/status/status.h"
+#include "lib/model/factor_graph.h"
+#include "lib/solve/query.h"
+
+namespace bracket {
+
+// INVALID_ARGUMENT names the field, its value and the rule. On success the evidence is sorted, with
+// repeats dropped.
+absl::Status Validate(const FactorGraph& graph, Query& query);
+
+}  // namespace bracket
