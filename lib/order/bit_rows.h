@@ -7,7 +7,7 @@ namespace bracket::ordering {
 
 // Sets of vertices as rows of 64-bit words.
 
-inline int WordsFor(int bits) { return (bits + 63) / 64; }
+constexpr int WordsFor(int bits) { return (bits + 63) / 64; }
 inline bool HasBit(const uint64_t* row, unsigned bit) { return (row[bit / 64] >> (bit % 64)) & 1; }
 inline void SetBit(uint64_t* row, unsigned bit) { row[bit / 64] |= uint64_t{1} << (bit % 64); }
 inline void ClearBit(uint64_t* row, unsigned bit) { row[bit / 64] &= ~(uint64_t{1} << (bit % 64)); }

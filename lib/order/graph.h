@@ -43,17 +43,6 @@ class Graph {
 // Joins the variables that share a factor, but leaves those with one state on their own.
 Graph InteractionGraph(const FactorGraph& model, Effort& effort);
 
-// What is left to order of a larger graph.
-struct Subgraph {
-  Graph graph;
-  std::vector<int> names;  // of its vertices in the larger graph
-
-  // Appends the names of `vertices` to `order`.
-  void AppendTo(std::vector<int>& order, std::span<const int> vertices) const {
-    for (const int vertex : vertices) order.push_back(names[vertex]);
-  }
-};
-
 // The place of each vertex in `order`.
 std::vector<int> Positions(std::span<const int> order);
 

@@ -92,7 +92,7 @@ class ShrinkingGraph {
   Reduction Finish() && {
     if (effort_.stopped()) return {};
     Reduction reduction{.eliminated = std::move(eliminated_)};
-    std::vector<int>& names = reduction.rest.names;
+    std::vector<int>& names = reduction.names;
     std::vector<int> numbers(graph_.size());
     std::vector<Weight> weights;
     std::vector<Edge> edges;
@@ -107,7 +107,7 @@ class ShrinkingGraph {
       }
       if (!effort_.Spend(10 + 4 * vertices_[vertex].length)) return {};
     }
-    reduction.rest.graph = Graph(std::move(weights), edges, effort_);
+    reduction.rest = Graph(std::move(weights), edges, effort_);
     return reduction;
   }
 
@@ -184,6 +184,22 @@ class ShrinkingGraph {
 };
 
 }  // namespace
+
+std::vector<int> Reduction::Complete(std::span<const int> order) const {
+  std::vector<int> whole = eliminated;
+  for (const int vertex : order) whole.push_back(names[vertex]);
+  return whole;
+}
+
+std::vector<int> Reduction::Restrict(std::span<const int> order) const {
+  std::vector<int> numbers(order.size(), -1);
+  for (int vertex = 0; vertex < names.size(); ++vertex) numbers[names[vertex]] = vertex;
+  std::vector<int> part;
+  for (const int vertex : order) {
+    if (numbers[vertex] >= 0) part.push_back(numbers[vertex]);
+  }
+  return part;
+}
 
 Reduction Peel(const Graph& graph, Effort& effort) {
   constexpr int kMaxDegree = 12;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "lib/order/graph.h"
@@ -10,7 +11,12 @@ namespace bracket::ordering {
 // vertices of low degree, so they take linear time and memory.
 struct Reduction {
   std::vector<int> eliminated;
-  Subgraph rest;
+  Graph rest;
+  std::vector<int> names;  // what the vertices of `rest` were called
+
+  // From an order of the rest to one of the whole graph, and back.
+  std::vector<int> Complete(std::span<const int> order) const;
+  std::vector<int> Restrict(std::span<const int> order) const;
 };
 
 // Eliminates the vertices that a good order loses next to nothing by starting with: those whose

@@ -1,5 +1,7 @@
 #include "lib/order/sweep.h"
 
+#include <algorithm>
+#include <cmath>
 #include <queue>
 
 namespace bracket::ordering {
@@ -7,9 +9,9 @@ namespace {
 
 class Sweep {
  public:
-  Sweep(const Graph& graph, double greed, Random& random, Effort& effort)
+  Sweep(const Graph& graph, const SweepStyle& style, Random& random, Effort& effort)
       : graph_(graph),
-        greed_(greed),
+        style_(style),
         random_(random),
         effort_(effort),
         distance_(graph.size(), -1),
@@ -58,23 +60,60 @@ class Sweep {
 
   // Sets the priorities in the component of `member`, and returns where to start.
   int Aim(int member) {
-    const int start = Farthest(member);
-    const int end = Farthest(start);
+    const int end = Farthest(Farthest(member));
     const float from_start = random_.Below(2) == 0 ? 0.5F : static_cast<float>(random_.Uniform());
     for (const int vertex : reached_) {
-      float growth = Cost(vertex);
-      for (const int other : graph_.neighbours(vertex)) growth += Cost(other);
-      priority_[vertex] = -growth - from_start * static_cast<float>(distance_[vertex]);
-      if (!effort_.Spend(5 + graph_.degree(vertex))) break;
+      priority_[vertex] = -from_start * static_cast<float>(distance_[vertex]);
     }
     Farthest(end);
     for (const int vertex : reached_) {
       priority_[vertex] += (1 - from_start) * static_cast<float>(distance_[vertex]);
     }
+    if (style_.smoothing > 0) Smooth();
+    const int start = *std::max_element(reached_.begin(), reached_.end(),
+                                        [&](int a, int b) { return priority_[a] < priority_[b]; });
+    for (const int vertex : reached_) {
+      priority_[vertex] -= Cost(vertex);
+      for (const int other : graph_.neighbours(vertex)) priority_[vertex] -= Cost(other);
+      if (!effort_.Spend(5 + graph_.degree(vertex))) break;
+    }
     return start;
   }
 
-  float Cost(int vertex) const { return static_cast<float>(greed_ * Bits(graph_.weight(vertex))); }
+  // Centres the priorities on zero, and returns their root mean square.
+  float Centre() {
+    double sum = 0;
+    double squares = 0;
+    for (const int vertex : reached_) sum += priority_[vertex];
+    const auto count = static_cast<double>(reached_.size());
+    for (const int vertex : reached_) {
+      priority_[vertex] -= static_cast<float>(sum / count);
+      squares += priority_[vertex] * priority_[vertex];
+    }
+    return static_cast<float>(std::sqrt(squares / count));
+  }
+
+  // Averaging over neighbours leads towards the Fiedler vector, which finds the long direction of a
+  // graph even where short cuts hide it from distances.
+  void Smooth() {
+    if (reached_.size() < 8) return;
+    const float spread = Centre();
+    for (int round = 0; round < style_.smoothing; ++round) {
+      for (const int vertex : reached_) {
+        float sum = 0;
+        for (const int other : graph_.neighbours(vertex)) sum += priority_[other];
+        priority_[vertex] = sum / static_cast<float>(graph_.degree(vertex));
+        if (!effort_.Spend(4 + graph_.degree(vertex))) return;
+      }
+      if (round % 4 != 3 && round + 1 < style_.smoothing) continue;
+      const float scale = spread / std::max(Centre(), 1e-20F);
+      for (const int vertex : reached_) priority_[vertex] *= scale;
+    }
+  }
+
+  float Cost(int vertex) const {
+    return static_cast<float>(style_.greed * Bits(graph_.weight(vertex)));
+  }
 
   void Cross(int start) {
     Raise(start, 0);
@@ -105,7 +144,7 @@ class Sweep {
   }
 
   const Graph& graph_;
-  double greed_;
+  SweepStyle style_;
   Random& random_;
   Effort& effort_;
   std::vector<int> distance_;
@@ -118,8 +157,9 @@ class Sweep {
 
 }  // namespace
 
-std::vector<int> SweepOrder(const Graph& graph, double greed, Random& random, Effort& effort) {
-  return Sweep(graph, greed, random, effort).Run();
+std::vector<int> SweepOrder(const Graph& graph, const SweepStyle& style, Random& random,
+                            Effort& effort) {
+  return Sweep(graph, style, random, effort).Run();
 }
 
 }  // namespace bracket::ordering

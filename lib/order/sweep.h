@@ -7,10 +7,16 @@
 
 namespace bracket::ordering {
 
+struct SweepStyle {
+  double greed =
+      0.3;  // how many steps of distance the front will stray to save one bit of its size
+  int smoothing = 20;  // passes over the graph that are spent on finding its long direction
+};
+
 // Moves one front across each component, from one far end to the other, in the manner of Sloan's
-// profile reduction. On lattices this is much narrower than greedy orders, whose fronts grow
-// everywhere and then collide. `greed` is how many steps of distance the front will stray to save
-// one bit of its size.
-std::vector<int> SweepOrder(const Graph& graph, double greed, Random& random, Effort& effort);
+// profile reduction. On lattices and pedigrees this is much narrower than greedy orders, whose
+// fronts grow everywhere and then collide.
+std::vector<int> SweepOrder(const Graph& graph, const SweepStyle& style, Random& random,
+                            Effort& effort);
 
 }  // namespace bracket::ordering

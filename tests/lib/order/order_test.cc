@@ -132,5 +132,108 @@ TEST(OrderSearch, KeepsAMeasuredOrderThatNeverWorsens) {
   }
 }
 
+// A binary lattice whose numbering says nothing of its shape.
+FactorGraph ScrambledGrid(int rows, int columns) {
+  Random random(4);
+  const std::vector<int> names = Shuffled(rows * columns, random);
+  FactorGraph graph{.domains = std::vector<int>(names.size(), 2)};
+  for (int cell = 0; cell < names.size(); ++cell) {
+    if (cell % columns > 0) graph.factors.push_back({{names[cell - 1], names[cell]}});
+    if (cell >= columns) graph.factors.push_back({{names[cell - columns], names[cell]}});
+  }
+  return graph;
+}
+
+TEST(MeasureOrder, ComparesSizesThatOverflow) {
+  FactorGraph star{.domains = std::vector<int>(2000, 2)};
+  for (int leaf = 1; leaf < 2000; ++leaf) star.factors.push_back({{0, leaf}});
+  const Order order = MeasureOrder(star, Identity(2000));
+  EXPECT_EQ(order.induced_width, 1999);
+  EXPECT_EQ(order.total_size, kInfinity);
+  EXPECT_NEAR(order.log2_total_size, 2001, 1e-9);
+}
+
+TEST(OrderSearch, ComesCloseToTheBestOfAllOrders) {
+  Random random(5);
+  for (int trial = 0; trial < 10; ++trial) {
+    const FactorGraph graph = RandomScopes(6, random);
+    std::vector<int> order = Identity(6);
+    double least = kInfinity;
+    do {
+      least = std::min(least, MeasureOrder(graph, order).total_size);
+    } while (std::next_permutation(order.begin(), order.end()));
+    OrderSearch search(graph, trial, Stop());
+    search.Improve(1e5, Stop());
+    EXPECT_LE(search.best().total_size, 1.5 * least);
+  }
+}
+
+TEST(OrderSearch, FindsTheWidthOfALatticeAtOnce) {
+  for (const int side : {20, 50}) {
+    const OrderSearch search(ScrambledGrid(side, side), 1, Stop());
+    EXPECT_EQ(search.best().induced_width, side);
+  }
+}
+
+TEST(OrderSearch, ImprovesAGraphOfSeveralWindows) {
+  const FactorGraph graph = ScrambledGrid(8, 400);
+  OrderSearch search(graph, 1, Stop());
+  EXPECT_TRUE(search.Improve(3e7, Stop()));
+  ASSERT_NO_FATAL_FAILURE(ExpectPermutation(search.best().variables, graph.variable_count()));
+  EXPECT_EQ(search.best().total_size, MeasureOrder(graph, search.best().variables).total_size);
+}
+
+TEST(OrderSearch, LeavesHubsUntilLast) {
+  FactorGraph graph{.domains = std::vector<int>(3000, 2)};
+  for (int leaf = 3; leaf < 3000; ++leaf) {
+    for (int hub = 0; hub < 3; ++hub) graph.factors.push_back({{hub, leaf}});
+  }
+  EXPECT_EQ(OrderSearch(graph, 1, Stop()).best().induced_width, 3);
+}
+
+TEST(OrderSearch, GivesAPseudoTreeThatOneStateVariablesDoNotWiden) {
+  Random random(6);
+  const FactorGraph graph = RandomScopes(60, random);
+  const OrderSearch search(graph, 1, Stop());
+  const PseudoTree tree = BuildPseudoTree(graph, search.best().variables, kInfinity);
+  const std::vector<Scope> messages = Messages(graph, search.best().variables, false);
+  for (int variable = 0; variable < 60; ++variable) {
+    EXPECT_EQ(tree.context[variable], messages[variable]);
+  }
+}
+
+TEST(OrderSearch, RepeatsItselfForASeedAndTakesBetterOffers) {
+  Random random(7);
+  FactorGraph graph = ScrambledGrid(12, 12);
+  for (int& domain : graph.domains) domain += random.Below(4);
+  OrderSearch search(graph, 1, Stop());
+  OrderSearch twin(graph, 1, Stop());
+  OrderSearch idle(graph, 1, Stop());
+  ASSERT_TRUE(search.Improve(3e6, Stop()));
+  twin.Improve(3e6, Stop());
+  EXPECT_EQ(twin.best().variables, search.best().variables);
+
+  idle.Offer(search.best().variables);
+  idle.Offer(Identity(graph.variable_count()));
+  EXPECT_EQ(idle.best().variables, search.best().variables);
+  idle.Improve(1e6, Stop());
+  ExpectMeasured(graph, idle.best());
+}
+
+TEST(OrderSearch, KeepsAValidOrderWhereverItIsStopped) {
+  Stop stopped;
+  stopped.Request();
+  // The first poll comes after a fixed amount of work, so each size stops in a different place.
+  for (int side = 2; side < 90; side += 1 + side / 16) {
+    const FactorGraph graph = ScrambledGrid(side, side);
+    OrderSearch search(graph, 1, stopped);
+    search.Improve(kInfinity, stopped);
+    ExpectPermutation(search.best().variables, graph.variable_count());
+    search.Improve(1e5, Stop());
+    ASSERT_NO_FATAL_FAILURE(ExpectPermutation(search.best().variables, graph.variable_count()));
+    EXPECT_GE(search.best().total_size, MeasureOrder(graph, search.best().variables).total_size);
+  }
+}
+
 }  // namespace
 }  // namespace bracket
