@@ -1,0 +1,29 @@
+#include "server/active_calls.h"
+
+#include "absl/strings/str_cat.h"
+#include "lib/model/factor_graph.h"
+
+namespace bracket::server {
+
+ActiveCalls::Call::Call(ActiveCalls& calls) : calls_(calls), stop_(calls.all_, kInfinity) {
+  const std::lock_guard lock(calls_.mutex_);
+  id_ = absl::StrCat(absl::Hex(calls_.ids_.Next(), absl::kZeroPad16));
+  calls_.stops_[id_] = &stop_;
+}
+
+ActiveCalls::Call::~Call() {
+  const std::lock_guard lock(calls_.mutex_);
+  calls_.stops_.erase(id_);
+}
+
+ActiveCalls::ActiveCalls() : ids_(std::chrono::system_clock::now().time_since_epoch().count()) {}
+
+bool ActiveCalls::StopOne(const std::string& id) {
+  const std::lock_guard lock(mutex_);
+  const auto found = stops_.find(id);
+  if (found == stops_.end()) return false;
+  found->second->Request();
+  return true;
+}
+
+}  // namespace bracket::server

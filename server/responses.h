@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "bracket/v1/bracket.pb.h"
+#include "lib/model/factor_graph.h"
+#include "lib/solve/answer.h"
+#include "lib/solve/compiled_model.h"
+
+// The API's form of the solver's results.
+namespace bracket::server {
+
+v1::Model ModelMessage(const std::string& name, const FactorGraph& graph);
+v1::ModelDescription DescriptionMessage(const v1::Model& model, const ModelSummary& summary);
+v1::Heuristic HeuristicMessage(const HeuristicSummary& summary);
+v1::BucketErrors BucketErrorsMessage(const BucketErrorReport& report);
+
+// `update` comes with the fields that all updates of its query share, `task` among them.
+v1::Update UpdateMessage(v1::Update update, const Answer& answer, const FactorGraph& graph);
+
+}  // namespace bracket::server
