@@ -1,0 +1,48 @@
+#include "lib/generate/generate.h"
+
+#include <cerrno>
+#include <fstream>
+
+#include "client/cli/commands.h"
+#include "client/cli/console.h"
+#include "lib/io/uai.h"
+#include "lib/io/uai_evidence.h"
+#include "server/errors.h"
+
+namespace bracket::cli {
+namespace {
+
+absl::Status WriteFile(const std::string& path, const std::string& text) {
+  std::ofstream file(path, std::ios::binary);
+  file << text;
+  file.close();
+  return file ? absl::OkStatus() : absl::ErrnoToStatus(errno, path);
+}
+
+}  // namespace
+
+absl::StatusOr<ExitStatus> RunGenerate(const Arguments& arguments) {
+  if (!arguments.bits_output.empty() && arguments.generate.family != Family::kCoding) {
+    return absl::InvalidArgumentError("bits_output: applies only to coding");
+  }
+  BRACKET_ASSIGN_OR_RETURN(const Generated generated, Generate(arguments.generate));
+  if (!arguments.evidence_output.empty()) {
+    BRACKET_RETURN_IF_ERROR(
+        WriteFile(arguments.evidence_output, WriteUaiEvidence(generated.evidence)));
+  }
+  if (!arguments.bits_output.empty()) {
+    Evidence bits;
+    for (const int bit : generated.transmitted_bits) {
+      bits.push_back({static_cast<int>(bits.size()), bit});
+    }
+    BRACKET_RETURN_IF_ERROR(WriteFile(arguments.bits_output, WriteUaiEvidence(bits)));
+  }
+  if (arguments.model_output.empty()) {
+    Print(WriteUai(generated.graph));
+  } else {
+    BRACKET_RETURN_IF_ERROR(WriteFile(arguments.model_output, WriteUai(generated.graph)));
+  }
+  return kAnswered;
+}
+
+}  // namespace bracket::cli
