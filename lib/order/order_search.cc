@@ -82,7 +82,10 @@ class OrderSearch::State {
 
     constexpr double kTieBreaking = 0.01;
     Record(kGreedy, GreedyOrder(core(), kTieBreaking, random_, effort), effort);
-    if (!effort.stopped() && best_.total_size > 10 * static_cast<double>(effort.spent())) {
+    // A second opinion, where it is both quick and cheap beside the elimination itself.
+    constexpr int64_t kQuickSteps = 30'000'000;
+    if (!effort.stopped() && effort.spent() < kQuickSteps &&
+        best_.total_size > 10 * static_cast<double>(effort.spent())) {
       Record(kSweep, SweepOrder(core(), {}, random_, effort), effort);
     }
     shortest_round_ = static_cast<double>(effort.spent()) / 4;
@@ -130,7 +133,8 @@ class OrderSearch::State {
     const double end = static_cast<double>(effort.spent()) + steps;
     const auto left = [&] { return end - static_cast<double>(effort.spent()); };
     const Method trailer = Leader() == kSweep ? kGreedy : kSweep;
-    const Method method = ++rounds_ % 4 == 3 ? trailer : Leader();
+    const bool untried = champions_[trailer].variables.empty();
+    const Method method = ++rounds_ % 4 == 3 || untried ? trailer : Leader();
 
     // A fresh order has to beat the champion unaided, except in restarts.
     const bool restart = rounds_ > 2 && random_.Below(3) == 0;
@@ -139,8 +143,9 @@ class OrderSearch::State {
       KeepIfBetter(core(), Construct(method, effort), start, effort);
     }
     if (effort.stopped()) return;
-    if (left() > 0)
+    if (left() > 0) {
       KeepIfBetter(core(), Refine(core(), start.variables, left(), random_, effort), start, effort);
+    }
     Record(method, std::move(start), effort);
   }
 
@@ -148,7 +153,11 @@ class OrderSearch::State {
     if (method == kGreedy) return GreedyOrder(core(), 0.6 * random_.Uniform(), random_, effort);
     const ordering::SweepStyle style{.greed = std::exp2(6 * random_.Uniform() - 3.5),
                                      .smoothing = 10 * random_.Below(4)};
-    return SweepOrder(core(), style, random_, effort);
+    if (random_.Below(3) > 0) return SweepOrder(core(), style, random_, effort);
+    // On a lattice this takes a checkerboard first, which leaves the front half as many buckets.
+    const Reduction thinned = EliminateLowDegrees(core(), 4 + random_.Below(3), 0, effort);
+    if (effort.stopped()) return {};
+    return thinned.Complete(SweepOrder(thinned.rest, style, random_, effort));
   }
 
   void Record(Method method, std::vector<int> order, Effort& effort) {
@@ -159,8 +168,11 @@ class OrderSearch::State {
 
   void Record(Method method, Order order, Effort& effort) {
     if (order.log2_total_size >= champions_[method].log2_total_size) return;
-    champions_[method] = std::move(order);
-    if (method == Leader()) KeepWhole(peeled_.Complete(champions_[method].variables), effort);
+    if (order.log2_total_size < champions_[Leader()].log2_total_size) {
+      KeepWhole(peeled_.Complete(order.variables), effort);
+    }
+    // A champion that best_ never saw would hide every later order that is not better still.
+    if (!effort.stopped()) champions_[method] = std::move(order);
   }
 
   bool KeepWhole(std::vector<int> variables, Effort& effort) {

@@ -2,10 +2,66 @@
 
 #include <algorithm>
 #include <cmath>
-#include <queue>
 
 namespace bracket::ordering {
 namespace {
+
+// A binary heap in which a vertex's priority can rise. One stale entry for each rise, as
+// std::priority_queue would need, makes a sweep of a wide graph several times slower.
+class Candidates {
+ public:
+  explicit Candidates(int size) : places_(size, -1) {}
+
+  bool empty() const { return heap_.empty(); }
+
+  // Also adds a vertex that is new. Among equals the earliest wins, which keeps the front straight.
+  void Raise(int vertex, float priority, int time) {
+    if (places_[vertex] < 0) {
+      places_[vertex] = static_cast<int>(heap_.size());
+      heap_.emplace_back();
+    }
+    SiftUp(places_[vertex], {priority, time, vertex});
+  }
+
+  int Pop() {
+    const int vertex = heap_.front().vertex;
+    const Entry last = heap_.back();
+    heap_.pop_back();
+    if (heap_.empty()) return vertex;
+    int hole = 0;
+    for (int child = 1; child < heap_.size(); child = 2 * hole + 1) {
+      if (child + 1 < heap_.size()) child += heap_[child + 1].Beats(heap_[child]);
+      Put(std::exchange(hole, child), heap_[child]);
+    }
+    SiftUp(hole, last);
+    return vertex;
+  }
+
+ private:
+  struct Entry {
+    float priority;
+    int time;
+    int vertex;
+    bool Beats(const Entry& other) const {
+      return priority != other.priority ? priority > other.priority : time < other.time;
+    }
+  };
+
+  void Put(int place, const Entry& entry) {
+    heap_[place] = entry;
+    places_[entry.vertex] = place;
+  }
+
+  void SiftUp(int place, const Entry& entry) {
+    for (; place > 0 && entry.Beats(heap_[(place - 1) / 2]); place = (place - 1) / 2) {
+      Put(place, heap_[(place - 1) / 2]);
+    }
+    Put(place, entry);
+  }
+
+  std::vector<Entry> heap_;
+  std::vector<int> places_;
+};
 
 class Sweep {
  public:
@@ -16,7 +72,8 @@ class Sweep {
         effort_(effort),
         distance_(graph.size(), -1),
         priority_(graph.size()),
-        state_(graph.size(), State::kAhead) {}
+        state_(graph.size(), State::kAhead),
+        candidates_(graph.size()) {}
 
   std::vector<int> Run() {
     order_.reserve(graph_.size());
@@ -30,14 +87,6 @@ class Sweep {
 
  private:
   enum class State : char { kAhead, kInFront, kEliminated };
-  struct Candidate {
-    float priority;
-    int age;  // first come, first served keeps the front straight
-    int vertex;
-    bool operator<(const Candidate& other) const {
-      return priority != other.priority ? priority < other.priority : age > other.age;
-    }
-  };
 
   // Measures distances from `source`, and returns a random vertex among the farthest.
   int Farthest(int source) {
@@ -96,7 +145,8 @@ class Sweep {
   // Averaging over neighbours leads towards the Fiedler vector, which finds the long direction of a
   // graph even where short cuts hide it from distances.
   void Smooth() {
-    if (reached_.size() < 8) return;
+    // In a very large graph a few passes reach too little of it to be worth their time.
+    if (reached_.size() < 8 || reached_.size() > 20'000) return;
     const float spread = Centre();
     for (int round = 0; round < style_.smoothing; ++round) {
       for (const int vertex : reached_) {
@@ -118,29 +168,27 @@ class Sweep {
   void Cross(int start) {
     Raise(start, 0);
     while (!candidates_.empty() && effort_.Spend(40)) {
-      const int vertex = candidates_.top().vertex;
-      candidates_.pop();
-      if (state_[vertex] == State::kEliminated) continue;
-      Reach(vertex);
-      state_[vertex] = State::kEliminated;
+      const int vertex = candidates_.Pop();
+      Reach(vertex, State::kEliminated);
       order_.push_back(vertex);
-      for (const int other : graph_.neighbours(vertex)) Reach(other);
+      for (const int other : graph_.neighbours(vertex)) Reach(other, State::kInFront);
     }
   }
 
-  // Puts `vertex` in the front, after which it adds nothing to the cost of its neighbours.
-  void Reach(int vertex) {
-    if (state_[vertex] != State::kAhead || !effort_.Spend(15 * graph_.degree(vertex))) return;
-    state_[vertex] = State::kInFront;
+  // Once reached, a vertex adds nothing to the cost of eliminating its neighbours.
+  void Reach(int vertex, State state) {
+    const bool was_ahead = state_[vertex] == State::kAhead;
+    state_[vertex] = std::max(state_[vertex], state);
+    if (!was_ahead || !effort_.Spend(10 * graph_.degree(vertex))) return;
     const float cost = Cost(vertex);
-    Raise(vertex, cost);
+    if (state == State::kInFront) Raise(vertex, cost);
     for (const int other : graph_.neighbours(vertex)) {
       if (state_[other] != State::kEliminated) Raise(other, cost);
     }
   }
 
   void Raise(int vertex, float gain) {
-    candidates_.push({priority_[vertex] += gain, static_cast<int>(order_.size()), vertex});
+    candidates_.Raise(vertex, priority_[vertex] += gain, static_cast<int>(order_.size()));
   }
 
   const Graph& graph_;
@@ -151,7 +199,7 @@ class Sweep {
   std::vector<int> reached_;
   std::vector<float> priority_;
   std::vector<State> state_;
-  std::priority_queue<Candidate> candidates_;
+  Candidates candidates_;
   std::vector<int> order_;
 };
 
