@@ -169,7 +169,10 @@ void AddCommand(CLI::App& app, Arguments& arguments, const std::string& name, Co
 
 std::optional<int> ParseArguments(int argc, char** argv, Arguments& arguments) {
   CLI::App root("Anytime inference on graphical models, with guaranteed bounds.", "bracket");
-  root.require_subcommand(1);
+  // Requiring one outright would hide which word is no command.
+  root.require_subcommand(0, 1)->callback([&] {
+    if (root.get_subcommands().empty()) throw CLI::RequiredError::Subcommand(1);
+  });
   root.get_formatter()->column_width(32);
   const auto add = [&](const char* name, Command command, const char* help,
                        const std::function<void(CLI::App&)>& add_options) {
