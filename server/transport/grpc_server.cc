@@ -30,8 +30,9 @@ grpc::Status ToGrpc(const absl::Status& status) {
 template <typename Response, typename Call>
 grpc::Status Respond(Response* response, const Call& call) {
   absl::StatusOr<Response> result = CatchBadAlloc(call);
-  if (result.ok()) *response = *std::move(result);
-  return ToGrpc(result.status());
+  if (!result.ok()) return ToGrpc(result.status());
+  *response = *std::move(result);
+  return grpc::Status::OK;
 }
 
 Caller CallerOf(grpc::ServerContext* context) {
