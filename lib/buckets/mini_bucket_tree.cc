@@ -8,13 +8,6 @@
 namespace bracket {
 namespace {
 
-Reduction ReductionOf(Relaxation relaxation, int rank, int parts) {
-  if (relaxation == Relaxation::kMax) return Reduction::Max();
-  if (relaxation == Relaxation::kHolder) return Reduction::Weighted(1.0 / parts);
-  if (rank == 0) return Reduction::LogSum();
-  return relaxation == Relaxation::kSumMax ? Reduction::Max() : Reduction::Min();
-}
-
 // Hands out the next `entries` of a slab. Large tables start on a cache line.
 double* Carve(double*& next, double entries) {
   if (entries >= 64) next += (8 - reinterpret_cast<uintptr_t>(next) / sizeof(double) % 8) % 8;
@@ -24,6 +17,13 @@ double* Carve(double*& next, double entries) {
 constexpr double kPaddingPerNode = 16;
 
 }  // namespace
+
+Reduction ReductionOf(Relaxation relaxation, int rank, int parts) {
+  if (relaxation == Relaxation::kMax) return Reduction::Max();
+  if (relaxation == Relaxation::kHolder) return Reduction::Weighted(1.0 / parts);
+  if (rank == 0) return Reduction::LogSum();
+  return relaxation == Relaxation::kSumMax ? Reduction::Max() : Reduction::Min();
+}
 
 absl::StatusOr<MiniBucketTree::Pointer> MiniBucketTree::Allocate(
     std::shared_ptr<const FactorGraph> graph, MiniBucketPlan plan, Relaxation relaxation,

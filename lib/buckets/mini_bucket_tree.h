@@ -21,6 +21,9 @@ enum class Relaxation {
   kHolder,  // power sums with equal weights: an upper bound on Z
 };
 
+// Of the mini-bucket at `rank`, from 0, among the `parts` of its bucket.
+Reduction ReductionOf(Relaxation relaxation, int rank, int parts);
+
 // The messages of mini-bucket elimination (Dechter and Rish 2003), as logs. Each mini-bucket has a
 // reduction, and in a split bucket a cost shift; a bucket's shifts add up to zero wherever the
 // bucket is not zero. Const methods are thread-safe.

@@ -36,6 +36,15 @@ double MiniBucketPlan::Bytes() const {
          bytes_per_node * static_cast<double>(nodes.size());
 }
 
+Partitioner ScopePartitioner(const FactorGraph& graph, const BucketLimits& limits) {
+  return [&graph, limits, scopes = std::vector<std::span<const int>>()](
+             const MiniBucket& bucket, const MiniBucketPlan& plan) mutable {
+    scopes.resize(bucket.factors.size() + bucket.children.size());
+    for (size_t i = 0; i < scopes.size(); ++i) scopes[i] = ScopeOf(graph, plan, bucket, i);
+    return PartitionByScope(scopes, graph.domains, limits);
+  };
+}
+
 std::optional<MiniBucketPlan> PlanMiniBuckets(const FactorGraph& graph,
                                               const Partitioner& partitioner, const Stop& stop) {
   std::vector<MiniBucket> buckets(graph.domains.size());
@@ -81,13 +90,7 @@ std::optional<MiniBucketPlan> PlanMiniBuckets(const FactorGraph& graph,
 
 std::optional<MiniBucketPlan> PlanMiniBuckets(const FactorGraph& graph, const BucketLimits& limits,
                                               const Stop& stop) {
-  std::vector<std::span<const int>> scopes;
-  const auto by_scope = [&](const MiniBucket& bucket, const MiniBucketPlan& plan) {
-    scopes.resize(bucket.factors.size() + bucket.children.size());
-    for (size_t i = 0; i < scopes.size(); ++i) scopes[i] = ScopeOf(graph, plan, bucket, i);
-    return PartitionByScope(scopes, graph.domains, limits);
-  };
-  return PlanMiniBuckets(graph, by_scope, stop);
+  return PlanMiniBuckets(graph, ScopePartitioner(graph, limits), stop);
 }
 
 std::optional<MiniBucketPlan> PlanWithinBudget(const FactorGraph& graph, double work, double bytes,

@@ -43,6 +43,9 @@ struct MiniBucketPlan {
 // then its children. The plan so far holds the buckets before it.
 using Partitioner = std::function<Partition(const MiniBucket& bucket, const MiniBucketPlan& plan)>;
 
+// PartitionByScope on the buckets of `graph`, which must outlive the result.
+Partitioner ScopePartitioner(const FactorGraph& graph, const BucketLimits& limits);
+
 // These are empty if stopped first.
 std::optional<MiniBucketPlan> PlanMiniBuckets(const FactorGraph& graph,
                                               const Partitioner& partitioner, const Stop& stop);
