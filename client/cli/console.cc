@@ -23,8 +23,8 @@ LiveLine::~LiveLine() {
 void LiveLine::Show(const std::string& text) {
   winsize size = {};
   if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0) return;
-  // A line that wrapped could not be rewritten.
-  const int room = size.ws_col > 0 ? size.ws_col - 1 : 79;
+  // A line that wrapped could not be rewritten, and the terminal may add "^C" to it.
+  const int room = (size.ws_col > 3 ? size.ws_col : 80) - 3;
   std::fprintf(stderr, "\r%.*s\033[K", room, text.c_str());
   shown_ = true;
 }
