@@ -38,6 +38,7 @@ std::optional<int> Editor::Queue::Pop() {
 Editor::Editor(FactorGraph graph)
     : domains_(std::move(graph.domains)),
       present_(domains_.size()),
+      wanted_(domains_.size()),
       unaries_(domains_.size()),
       factors_of_(domains_.size()),
       log_constant_(graph.log_constant) {
@@ -150,6 +151,7 @@ void Editor::Keep(int variable, std::vector<int> states) {
 
 void Editor::Substitute(int variable, int leader, std::vector<int> states) {
   present_[variable] = false;
+  if (wanted_[variable]) Want(leader);
   for (Factor& factor : Rewrite(variable, leader, states)) Add(std::move(factor));
   trail_.steps.emplace_back(Trail::Substitution{variable, leader, std::move(states)});
 }

@@ -36,6 +36,10 @@ class Editor {
   // The other variables of those factors, ascending. Empty if there are over `most`.
   std::optional<Scope> Neighbours(int variable, int most);
 
+  // Marks a variable whose marginal is wanted. Whichever is substituted for it inherits the mark.
+  void Want(int variable) { wanted_[variable] = true; }
+  bool wanted(int variable) const { return wanted_[variable]; }
+
   // Multiplies the graph by a table of any arity over an ascending scope.
   void Add(Factor factor);
   // Divides a factor out of the graph.
@@ -76,6 +80,7 @@ class Editor {
 
   std::vector<int> domains_;
   std::vector<bool> present_;
+  std::vector<bool> wanted_;
   std::vector<std::vector<double>> unaries_;
   std::vector<Factor> factors_;
   std::vector<std::vector<int>> factors_of_;  // may still list factors that were taken
