@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "lib/kernel/slice.h"
 
@@ -160,17 +161,21 @@ std::vector<TableView> MiniBucketTree::BucketInputs(int variable) const {
   return inputs;
 }
 
-Assignment MiniBucketTree::Decode() const {
-  Assignment assignment(graph_->domains.size());
+Assignment MiniBucketTree::Decode(Assignment partial) const {
+  partial.resize(graph_->domains.size(), -1);
   std::vector<double> sums;
+  std::vector<TableView> inputs;
   for (int variable = graph_->variable_count(); variable-- > 0;) {
+    if (partial[variable] >= 0) continue;
     sums.assign(graph_->domains[variable], 0);
-    for (const TableView& input : BucketInputs(variable)) {
-      AddSlice(input, graph_->domains, assignment, variable, sums);
+    inputs.clear();
+    for (int node = plan_->first[variable]; node < plan_->first[variable + 1]; ++node) {
+      AppendInputs(node, false, inputs);
     }
-    assignment[variable] = ArgMax(sums);
+    for (const TableView& input : inputs) AddSlice(input, graph_->domains, partial, variable, sums);
+    partial[variable] = ArgMax(sums);
   }
-  return assignment;
+  return partial;
 }
 
 std::span<double> MiniBucketTree::Shift(int node) {

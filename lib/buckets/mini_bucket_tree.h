@@ -59,8 +59,9 @@ class MiniBucketTree {
   void AppendInputs(int node, bool with_shift, std::vector<TableView>& inputs) const;
   // What all the mini-buckets of a variable combine, shifts aside. Every scope starts with it.
   std::vector<TableView> BucketInputs(int variable) const;
-  // Gives each variable, last eliminated first, its best state given those before.
-  Assignment Decode() const;
+  // Gives each variable, last eliminated first, its best state given those before. With `partial`,
+  // only the variables that are negative there.
+  Assignment Decode(Assignment partial = {}) const;
 
   // The steps of a pass, for iterative schemes. Not for a tree made by Observe.
   Reduction& reduction(int node) { return reductions_[node]; }

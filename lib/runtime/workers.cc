@@ -35,6 +35,14 @@ void Workers::ParallelFor(int64_t count, absl::FunctionRef<void(int64_t)> body) 
   HelpUntil(lock, number, [&] { return loop.finished == count; });
 }
 
+void Workers::HelpWhile(absl::FunctionRef<bool()> needed) {
+  std::unique_lock lock(mutex_);
+  const int64_t after = opened_;
+  while (needed()) {
+    if (!HelpOrLookOut(lock, after)) changed_.wait_for(lock, std::chrono::microseconds(500));
+  }
+}
+
 void Workers::RunOne(Loop& loop, std::unique_lock<std::mutex>& lock) {
   const int64_t index = loop.started++;
   if (loop.started == loop.count) {
@@ -49,21 +57,25 @@ void Workers::RunOne(Loop& loop, std::unique_lock<std::mutex>& lock) {
   }
 }
 
-void Workers::HelpUntil(std::unique_lock<std::mutex>& lock, int64_t after,
-                        absl::FunctionRef<bool()> done) {
+bool Workers::HelpOrLookOut(std::unique_lock<std::mutex>& lock, int64_t after) {
+  if (!open_.empty() && open_.back().first > after) {
+    RunOne(*open_.back().second, lock);
+    return true;
+  }
   // Waking a sleeping thread costs more than a mid-sized table, so look out briefly first.
   constexpr double kSpinSeconds = 2e-4;
+  const int64_t seen = changes_;
+  lock.unlock();
+  const Clock::time_point start = Clock::now();
+  while (changes_ == seen && SecondsSince(start) < kSpinSeconds) std::this_thread::yield();
+  lock.lock();
+  return changes_ != seen;
+}
+
+void Workers::HelpUntil(std::unique_lock<std::mutex>& lock, int64_t after,
+                        absl::FunctionRef<bool()> done) {
   while (!done()) {
-    if (!open_.empty() && open_.back().first > after) {
-      RunOne(*open_.back().second, lock);
-      continue;
-    }
-    const int64_t seen = changes_;
-    lock.unlock();
-    const Clock::time_point start = Clock::now();
-    while (changes_ == seen && SecondsSince(start) < kSpinSeconds) std::this_thread::yield();
-    lock.lock();
-    changed_.wait(lock, [&] { return changes_ != seen; });
+    if (!HelpOrLookOut(lock, after)) changed_.wait(lock);
   }
 }
 

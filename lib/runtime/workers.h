@@ -23,6 +23,9 @@ class Workers {
   // May be nested, and called from several threads at once.
   void ParallelFor(int64_t count, absl::FunctionRef<void(int64_t)> body);
 
+  // From inside a loop's body: helps with the loops of other threads for as long as `needed` holds.
+  void HelpWhile(absl::FunctionRef<bool()> needed);
+
  private:
   struct Loop {
     absl::FunctionRef<void(int64_t)> body;
@@ -33,7 +36,9 @@ class Workers {
 
   // Runs one iteration of `loop`, which must have some left, with `lock` released meanwhile.
   void RunOne(Loop& loop, std::unique_lock<std::mutex>& lock);
-  // Helps with loops opened after `after` others until `done` holds.
+  // Runs an iteration of a loop opened after `after` others, or else spins for a moment. False if
+  // nothing has changed, so that the caller may sleep.
+  bool HelpOrLookOut(std::unique_lock<std::mutex>& lock, int64_t after);
   void HelpUntil(std::unique_lock<std::mutex>& lock, int64_t after, absl::FunctionRef<bool()> done);
 
   const int threads_;

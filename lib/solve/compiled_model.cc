@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "lib/simplify/reindex.h"
+#include "lib/solve/compilation.h"
+#include "lib/solve/named/max_heuristic.h"
 #include "lib/solve/shared_heuristic.h"
-#include "lib/solve/validate.h"
 
 namespace bracket {
 
@@ -34,15 +36,35 @@ ModelSummary CompiledModel::Describe(const Stop& stop) const {
 
 absl::StatusOr<HeuristicSummary> CompiledModel::Compile(const Query& query,
                                                         const Stop& stop) const {
-  Workers workers(query.limits.threads);
-  const auto memory = std::make_shared<MemoryBudget>(query.limits.memory_bytes, options_.memory);
-  const auto result = GrowSharedHeuristic(*this, query.task, 1e7, {stop, workers, memory});
-  if (!result.ok()) return result.status();
-  return heuristics_->Summarize(SharedKey(query.task)).value_or(HeuristicSummary());
+  Compilation compilation(*this, query, stop);
+  const HeuristicCache::Result heuristic = compilation.Run(/*grow=*/true);
+  if (!heuristic.ok()) return compilation.Explain(heuristic.status());
+  return compilation.Summary(**heuristic);
 }
 
-absl::StatusOr<BucketErrorReport> CompiledModel::BucketErrors(const Query&, const Stop&) const {
-  return absl::UnimplementedError("bucket errors are not written");
+absl::StatusOr<BucketErrorReport> CompiledModel::BucketErrors(const Query& query,
+                                                              const Stop& stop) const {
+  if (query.task != Task::kMpe)
+    return absl::InvalidArgumentError("bucket errors apply only to mpe");
+  Compilation compilation(*this, query, stop);
+  const HeuristicCache::Result compiled = compilation.Run(/*grow=*/false);
+  if (!compiled.ok()) return compilation.Explain(compiled.status());
+  const Heuristic& heuristic = **compiled;
+  const auto errors =
+      heuristic.guide.Errors({.seed = query.settings.seed}, compilation.resources());
+  if (!errors.ok()) return compilation.Explain(errors.status());
+
+  BucketErrorReport report{compilation.Summary(heuristic), (*errors)->pseudo_width,
+                           query.settings.epsilon.value_or(kDefaultEpsilon)};
+  for (const int position : PositionsOf(heuristic.order)) {
+    const int parts = heuristic.tree->plan().BucketSize(position);
+    if (parts == 1) continue;
+    const BucketError& error = (*errors)->buckets[position];
+    report.buckets.push_back(
+        {heuristic.order[position], parts, static_cast<int>(error.scope.size()) + 1, error.mean,
+         error.mean_relative, error.missed_zeros, error.sampled, error.Relevant(report.epsilon)});
+  }
+  return report;
 }
 
 }  // namespace bracket

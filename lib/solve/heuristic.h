@@ -11,9 +11,12 @@ namespace bracket {
 // Mini-bucket tables for a whole model, which queries share. The tree's variable i is the model's
 // order[i].
 struct Heuristic {
+  Heuristic(std::vector<int> order, std::shared_ptr<const MiniBucketTree> tree)
+      : order(std::move(order)), tree(std::move(tree)), guide(this->tree) {}
+
   std::vector<int> order;
   std::shared_ptr<const MiniBucketTree> tree;
-  std::shared_ptr<const SearchGuide> guide;  // for MPE
+  SearchGuide guide;  // of use only for the MPE
 };
 
 }  // namespace bracket

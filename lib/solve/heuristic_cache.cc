@@ -5,6 +5,23 @@
 #include "absl/cleanup/cleanup.h"
 
 namespace bracket {
+namespace {
+
+HeuristicSummary SummaryOf(const HeuristicCache::Key& key, const Heuristic& heuristic,
+                           int64_t uses) {
+  const MiniBucketTree& tree = *heuristic.tree;
+  return {.task = key.task,
+          .algorithm = key.settings.algorithm,
+          .observed_variables = static_cast<int>(key.evidence.size()),
+          .width_used = tree.plan().width,
+          .exact = tree.plan().exact,
+          .log_upper = tree.LogBound(),
+          .table_bytes = tree.bytes(),
+          .lookahead_bytes = heuristic.guide.LookaheadBytes(),
+          .uses = uses};
+}
+
+}  // namespace
 
 HeuristicCache::Entry& HeuristicCache::Touch(const Key& key) {
   const auto entry = std::find_if(entries_.begin(), entries_.end(),
@@ -75,13 +92,6 @@ HeuristicCache::Result HeuristicCache::Grow(const Key& key, double effort,
   return result;
 }
 
-bool HeuristicCache::DropUnused() {
-  const std::lock_guard lock(mutex_);
-  return entries_.remove_if([](const Entry& entry) {
-    return !entry.building && entry.heuristic.use_count() == 1;
-  }) > 0;
-}
-
 std::optional<Order> HeuristicCache::order() const {
   const std::lock_guard lock(mutex_);
   return order_;
@@ -95,32 +105,19 @@ void HeuristicCache::OfferOrder(const Order& order) {
   }
 }
 
-HeuristicSummary HeuristicCache::Entry::Summary() const {
-  const MiniBucketTree& tree = *heuristic->tree;
-  return {.task = key.task,
-          .algorithm = key.settings.algorithm,
-          .observed_variables = static_cast<int>(key.evidence.size()),
-          .width_used = tree.plan().width,
-          .exact = tree.plan().exact,
-          .log_upper = tree.LogBound(),
-          .table_bytes = tree.bytes(),
-          .lookahead_bytes = heuristic->guide ? heuristic->guide->LookaheadBytes() : 0,
-          .uses = uses};
-}
-
-std::optional<HeuristicSummary> HeuristicCache::Summarize(const Key& key) const {
+HeuristicSummary HeuristicCache::Summarize(const Key& key, const Heuristic& heuristic) const {
   const std::lock_guard lock(mutex_);
-  for (const Entry& entry : entries_) {
-    if (entry.key == key && entry.heuristic) return entry.Summary();
-  }
-  return std::nullopt;
+  const auto entry = std::find_if(entries_.begin(), entries_.end(),
+                                  [&](const Entry& other) { return other.key == key; });
+  return SummaryOf(key, heuristic, entry == entries_.end() ? 1 : entry->uses);
 }
 
 void HeuristicCache::Describe(ModelSummary& summary) const {
   const std::lock_guard lock(mutex_);
   summary.compilations = compilations_;
   for (const Entry& entry : entries_) {
-    if (entry.heuristic) summary.heuristics.push_back(entry.Summary());
+    if (entry.heuristic)
+      summary.heuristics.push_back(SummaryOf(entry.key, *entry.heuristic, entry.uses));
   }
 }
 

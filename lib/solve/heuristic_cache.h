@@ -35,13 +35,12 @@ class HeuristicCache {
   // Replaces a heuristic that was built with under half this `effort`, if the new bound is no
   // worse. Returns the one that is then held, or null while another call is building.
   Result Grow(const Key& key, double effort, absl::FunctionRef<Result()> build);
-  // Drops every heuristic that no query is using. Returns whether there were any.
-  bool DropUnused();
 
   std::optional<Order> order() const;
   void OfferOrder(const Order& order);
 
-  std::optional<HeuristicSummary> Summarize(const Key& key) const;
+  // Of a heuristic that was built under `key`, and may since have been dropped.
+  HeuristicSummary Summarize(const Key& key, const Heuristic& heuristic) const;
   void Describe(ModelSummary& summary) const;
 
  private:
@@ -51,8 +50,6 @@ class HeuristicCache {
     double effort = 0;
     bool building = false;
     int64_t uses = 0;
-
-    HeuristicSummary Summary() const;
   };
 
   // Finds or adds the entry, and marks it as the most recently used.

@@ -12,8 +12,8 @@ constexpr double kFirstWork = 1e6;
 
 HeuristicCache::Result BuildShared(const CompiledModel& model, Task task, double work,
                                    const Resources& resources) {
-  Heuristic heuristic{SharedOrder(model, work / 2, resources.stop).variables};
-  const auto graph = std::make_shared<FactorGraph>(Renumber(model.graph(), heuristic.order));
+  std::vector<int> order = SharedOrder(model, work / 2, resources.stop).variables;
+  const auto graph = std::make_shared<FactorGraph>(Renumber(model.graph(), order));
   // What is kept must leave room for queries, which also copy the tables that evidence changes.
   const double bytes = static_cast<double>(resources.memory->available()) / 4;
   std::optional<MiniBucketPlan> plan = PlanWithinBudget(*graph, work, bytes, resources.stop);
@@ -22,20 +22,23 @@ HeuristicCache::Result BuildShared(const CompiledModel& model, Task task, double
                                     task == Task::kMpe ? Relaxation::kMax : Relaxation::kHolder,
                                     true, resources);
   if (!tree.ok()) return tree.status();
-  heuristic.tree = std::move(*tree);
-  return std::make_shared<const Heuristic>(std::move(heuristic));
+  return std::make_shared<const Heuristic>(std::move(order), std::move(*tree));
 }
 
 }  // namespace
 
 HeuristicCache::Key SharedKey(Task task) { return {task == Task::kMpe ? Task::kMpe : Task::kPr}; }
 
+HeuristicCache::Result SharedHeuristic(const CompiledModel& model, Task task,
+                                       const Resources& resources) {
+  return model.heuristics().Get(SharedKey(task), resources.stop,
+                                [&] { return BuildShared(model, task, kFirstWork, resources); });
+}
+
 std::shared_ptr<const Heuristic> UseSharedHeuristic(const Job& job) {
   if (!job.model.options().long_lived) return nullptr;
-  const Task task = job.query.task;
-  const HeuristicCache::Result heuristic = job.model.heuristics().Get(
-      SharedKey(task), job.resources.stop,
-      [&] { return BuildShared(job.model, task, kFirstWork, job.resources); });
+  const HeuristicCache::Result heuristic =
+      SharedHeuristic(job.model, job.query.task, job.resources);
   if (!heuristic.ok()) return nullptr;
   job.board.SetMethod("compiled tables");
   job.board.OfferUpper((*heuristic)->tree->LogBound());

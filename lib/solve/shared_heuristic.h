@@ -10,8 +10,12 @@ namespace bracket {
 
 HeuristicCache::Key SharedKey(Task task);
 
-// The job's task's heuristic, compiled in a few milliseconds if this is the first query. Its bound
-// is offered to the board. Null if the model is not long-lived, or time or memory ran out.
+// The task's heuristic, compiled in a few milliseconds if there is none yet.
+HeuristicCache::Result SharedHeuristic(const CompiledModel& model, Task task,
+                                       const Resources& resources);
+
+// The same for a job, with its bound offered to the board. Null if the model is not long-lived, or
+// time or memory ran out.
 std::shared_ptr<const Heuristic> UseSharedHeuristic(const Job& job);
 
 // Spends a small share of the time that a long query has taken on a larger heuristic for the next.

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "lib/search/context_cache.h"
+#include "lib/search/lookahead.h"
+#include "lib/search/search_space.h"
+#include "lib/search/solution_store.h"
+
+namespace bracket {
+
+// Depth-first AND/OR branch and bound with context caching, and optionally look-ahead. It can be
+// paused, and restarted with another floor; what it has cached stays valid.
+class Aobb {
+ public:
+  enum class Progress { kPaused, kFinished, kOutOfMemory };
+
+  // Caches in up to `cache_bytes` of `memory`.
+  Aobb(std::shared_ptr<const SearchSpace> space, const std::shared_ptr<MemoryBudget>& memory,
+       double cache_bytes);
+
+  // Null for none. Allowed between any two runs, unless the subtrees are full.
+  void SetLookahead(std::shared_ptr<const Lookahead> lookahead);
+
+  // Starts to look for the best assignment among those of log weight above `floor`.
+  void Start(double floor);
+  void RaiseFloor(double floor);
+  // Searches until `stop` or until work() reaches `most_work`.
+  Progress Run(const Stop& stop, double most_work = kInfinity);
+
+  // A bound on every assignment, below the floor or not. Once finished, it is either at most the
+  // floor or the weight of the first of Assignments().
+  double LogUpper() const;
+  // The best that the search has found so far, completed greedily: none, one or two.
+  std::vector<Assignment> Assignments() const;
+
+  int64_t nodes() const { return nodes_; }
+  // About the nanoseconds spent, but repeatable.
+  double work() const { return static_cast<double>(kNodeWork * nodes_ + lookahead_work_); }
+
+ private:
+  static constexpr int64_t kNodeWork = 60;
+
+  struct Choice {
+    double cost;  // with the bounds of its children
+    int state;
+  };
+  // An OR node on the path, and the AND node below it that is being solved.
+  struct Frame {
+    double budget;  // only cheaper solutions matter
+    double best;    // the cost of `solution`
+    double failed;  // the least bound among the states that gave none
+    double total;   // of the current state: its cost, its solved children, the others' bounds
+    uint32_t solution;
+    int next;   // among the choices
+    int count;  // of the choices
+    int child;  // being solved
+    int64_t nodes_before;
+    Choice* choices;
+    double* bounds;      // for each child, by state
+    uint32_t* children;  // the solutions of the current state's children
+  };
+
+  void Enter(int variable, double budget);
+  // Moves to the next state worth trying. False if there is none.
+  bool Choose(int variable);
+  ContextCache::Result Leave(int variable);
+  double& ChildBound(int variable, int child) const;
+  bool MakeRoomForSolutions();
+
+  const std::shared_ptr<const SearchSpace> space_;
+  std::shared_ptr<const Lookahead> lookahead_;
+  Lookahead::Scratch scratch_;
+  Cursor cursor_;
+  ContextCache cache_;
+  SolutionStore solutions_;
+  std::vector<Frame> frames_;
+  std::vector<Choice> choices_;
+  std::vector<double> bounds_;
+  std::vector<double> costs_;
+  std::vector<uint32_t> child_solutions_;
+  int current_ = -1;  // the deepest variable on the path, with no state chosen or a child to solve
+  ContextCache::Result result_ = {0, 0};  // of the root, once there is no path
+  int64_t nodes_ = 0;
+  int64_t lookahead_work_ = 0;
+};
+
+}  // namespace bracket

@@ -1,0 +1,177 @@
+// The methods that search under mini-bucket tables.
+
+#include <algorithm>
+#include <atomic>
+
+#include "lib/buckets/cost_shifter.h"
+#include "lib/order/order_search.h"
+#include "lib/runtime/knob.h"
+#include "lib/simplify/reindex.h"
+#include "lib/solve/mpe/guided_search.h"
+#include "lib/solve/mpe/method.h"
+#include "lib/solve/shared_heuristic.h"
+
+namespace bracket {
+namespace {
+
+class BucketSearch : public Method {
+ public:
+  explicit BucketSearch(Workspace& workspace) : workspace_(workspace) {}
+
+  const char* name() const override { return "mini-buckets and AND/OR search"; }
+  bool WantsHelp() const override { return building_; }
+
+  Report Run(const Stop& slice) override {
+    if (std::shared_ptr<const Stage> newest = workspace_.stage();
+        Supersedes(*newest, stage_.get())) {
+      work_ = std::max(work_ / 64, 8 * static_cast<double>(newest->entries));
+      Adopt(std::move(newest));
+    }
+    if (ShouldBuild()) Build();
+    if (search_ && !search_->Run(slice)) {
+      upper_ = std::min(upper_, search_->log_upper());
+      search_.reset();
+    }
+    if (search_) upper_ = std::min(upper_, search_->log_upper());
+    if (!search_ && !ShouldBuild()) return {};
+    const double exact = orders_->best().total_size * seconds_per_work_;
+    const double forecast = std::min(exact, search_ ? search_->Forecast() : kInfinity);
+    const bool near = forecast < 20 * workspace_.job().board.elapsed_seconds() + 0.05;
+    return near ? Report{3} : Report{1, upper_};
+  }
+
+ private:
+  void Adopt(std::shared_ptr<const Stage> stage) {
+    const Job& job = workspace_.job();
+    search_.reset();
+    stage_ = std::move(stage);
+    orders_.emplace(stage_->graph, job.query.settings.seed, job.resources.stop);
+    largest_ = false;
+  }
+
+  // Whether larger tables are likely to finish sooner than the search under these.
+  bool ShouldBuild() const {
+    if (largest_) return false;
+    if (!search_) return true;
+    const double next = kGrowth * build_seconds_;
+    return search_->seconds() > Knob("ratio", 0.5) * build_seconds_ &&
+           search_->Forecast() > Knob("go", 1.5) * next &&
+           2 * next < workspace_.job().resources.stop.SecondsLeft();
+  }
+
+  void Build() {
+    const Resources& resources = workspace_.job().resources;
+    const Clock::time_point start = Clock::now();
+    search_.reset();
+    if (std::shared_ptr<const Stage> newest = workspace_.stage();
+        newest != stage_ && work_ < Knob("adopt", 3e7))
+      Adopt(std::move(newest));
+    orders_->Improve(
+        std::min({Knob("ord", 1) * work_, orders_->best().total_size / 4, Knob("ordmax", 5e7)}),
+        resources.stop);
+    const Order order = orders_->best();
+    auto graph = std::make_shared<const FactorGraph>(Renumber(stage_->graph, order.variables));
+    const double bytes = 0.6 * static_cast<double>(resources.memory->available());
+    const double work = order.total_size < 2 * kGrowth * work_ ? order.total_size : work_;
+    if (Knob("jglp", 0) > 0 && work < order.total_size) {
+      auto small = PlanWithinBudget(*graph, work / Knob("jglp", 0), bytes / 16, resources.stop);
+      if (!small) return;
+      auto shifter = CostShifter::OnJoinGraph(*graph, *small, resources);
+      if (shifter.ok()) {
+        (*shifter)->Converge(Knob("jit", 10), 1e-6, resources.stop, workspace_.Floor());
+        workspace_.OfferUpper((*shifter)->LogBound());
+        graph = std::make_shared<const FactorGraph>((*shifter)->Result());
+      }
+    }
+    std::optional<MiniBucketPlan> plan = PlanWithinBudget(*graph, work, bytes, resources.stop);
+    if (!plan) return;
+    largest_ = 2 * plan->Bytes() > bytes;
+    const Clock::time_point tables = Clock::now();
+    building_ = plan->work > 3e6;
+    auto tree = MiniBucketTree::Build(graph, std::move(*plan), Relaxation::kMax, true, resources);
+    building_ = false;
+    if (!tree.ok()) {
+      largest_ = true;
+      return;
+    }
+    if (Knob("v", 0))
+      printf("   order %.1f work %.3g width %d bound %.4f prep %.4f tables %.4f\n",
+             order.log2_total_size, (*tree)->plan().work, (*tree)->plan().width,
+             (*tree)->LogBound(), SecondsSince(start) - SecondsSince(tables), SecondsSince(tables));
+    search_.emplace(workspace_, std::make_shared<Heuristic>(order.variables, std::move(*tree)),
+                    [this](const Assignment& found) { workspace_.Offer(*stage_, found); });
+    build_seconds_ = SecondsSince(start);
+    work_ *= kGrowth;
+  }
+
+  static constexpr double kGrowth = 4;
+
+  Workspace& workspace_;
+  std::shared_ptr<const Stage> stage_;
+  std::optional<OrderSearch> orders_;
+  std::optional<GuidedSearch> search_;
+  double work_ = 0;  // of the next tables
+  double build_seconds_ = 0;
+  double seconds_per_work_ = 1.5e-9;
+  double upper_ = kInfinity;
+  bool largest_ = false;  // memory allows no larger tables
+  std::atomic<bool> building_ = false;
+};
+
+class SharedSearch : public Method {
+ public:
+  SharedSearch(Workspace& workspace, std::shared_ptr<const Heuristic> shared)
+      : workspace_(workspace),
+        shared_(std::move(shared)),
+        evidence_(RenumberEvidence(*shared_, workspace.job().query.evidence)),
+        work_(shared_->tree->WorkToObserve(evidence_)) {}
+
+  const char* name() const override { return "AND/OR search under the compiled tables"; }
+
+  Report Run(const Stop& slice) override {
+    const Job& job = workspace_.job();
+    InvestInSharedHeuristic(job);
+    if (!started_) {
+      // It waits until the query has taken about as long as updating the tables would.
+      constexpr double kWorkPerSecond = 1e9;
+      if (work_ > kWorkPerSecond * (job.board.elapsed_seconds() + 1e-3)) return {0.3};
+      started_ = true;
+      Start();
+    }
+    if (search_ && !search_->Run(slice)) search_.reset();
+    if (!search_) return {0.01};
+    const bool near = search_->Forecast() < 20 * job.board.elapsed_seconds();
+    return {near ? 2 : 0.1};
+  }
+
+ private:
+  void Start() {
+    if (!evidence_.empty()) {
+      auto tree = MiniBucketTree::Observe(shared_->tree, evidence_, workspace_.job().resources);
+      if (!tree.ok()) return;
+      shared_ = std::make_shared<Heuristic>(shared_->order, std::move(*tree));
+    }
+    search_.emplace(workspace_, shared_,
+                    [this](const Assignment& found) { workspace_.OfferOriginal(found); });
+  }
+
+  Workspace& workspace_;
+  std::shared_ptr<const Heuristic> shared_;
+  const Evidence evidence_;
+  const double work_;
+  bool started_ = false;
+  std::optional<GuidedSearch> search_;
+};
+
+}  // namespace
+
+std::unique_ptr<Method> MakeBucketSearch(Workspace& workspace) {
+  return std::make_unique<BucketSearch>(workspace);
+}
+
+std::unique_ptr<Method> MakeSharedSearch(Workspace& workspace,
+                                         std::shared_ptr<const Heuristic> shared) {
+  return std::make_unique<SharedSearch>(workspace, std::move(shared));
+}
+
+}  // namespace bracket

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "lib/simplify/trail.h"
+#include "lib/solve/job.h"
+
+namespace bracket {
+
+// The query's model at some point of its shrinking. It holds an optimal assignment unless the board
+// has one already. Immutable.
+struct Stage {
+  struct Lineage {
+    Trail trail;
+    std::shared_ptr<const Lineage> parent;  // null if the trail starts at the model under evidence
+    Reservation reservation;
+  };
+
+  FactorGraph graph;  // as in Simplified
+  std::shared_ptr<const Lineage> lineage;
+  int64_t entries = 0;
+  Reservation reservation;
+};
+
+// What the methods of one MPE query share: the smallest stage so far, and the way from any stage to
+// the board. Thread-safe.
+class Workspace {
+ public:
+  explicit Workspace(const Job& job) : job_(job) {}
+
+  const Job& job() const { return job_; }
+  // Null until the first Shrink.
+  std::shared_ptr<const Stage> stage() const;
+
+  // Simplifies `graph`, which stands for `from`, or with no stage for the model under evidence.
+  // Its variables and states are the same, and so is the weight of whatever could beat the board.
+  // The result becomes the stage unless a smaller one has appeared meanwhile.
+  void Shrink(const Stage* from, FactorGraph graph);
+
+  // Only assignments above this matter. It is just below the best one, which pruning thus keeps.
+  double Floor() const;
+  // A search may ignore whatever is not above this.
+  double Target() const;
+  // The best assignment, in the stage's terms. Variables whose state is not there are -1.
+  Assignment Incumbent(const Stage& stage) const;
+
+  // Returns whether it is the best so far.
+  bool Offer(const Stage& stage, const Assignment& assignment);
+  bool OfferOriginal(Assignment assignment);
+  // A bound on some stage.
+  void OfferUpper(double log_upper);
+
+ private:
+  const Job& job_;
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Stage> stage_;
+  std::shared_ptr<const Assignment> best_;  // of the model
+  double best_weight_ = kLogZero;
+};
+
+}  // namespace bracket
