@@ -39,11 +39,28 @@ Aobb::Aobb(std::shared_ptr<const SearchSpace> space, const std::shared_ptr<Memor
   }
 }
 
-void Aobb::SetLookahead(std::shared_ptr<const Lookahead> lookahead) {
-  lookahead_ = std::move(lookahead);
-  if (!lookahead_) return;
-  scratch_ = lookahead_->MakeScratch();
-  if (lookahead_->options().full) cursor_.FollowEverywhere();
+void Aobb::SetLookahead(const std::shared_ptr<const Lookahead>& lookahead) {
+  if (lookahead->options().full) cursor_.FollowEverywhere();
+  for (int variable = 0; variable < frames_.size(); ++variable) SetLookahead(variable, lookahead);
+}
+
+void Aobb::SetLookahead(int variable, const std::shared_ptr<const Lookahead>& lookahead) {
+  if (std::find(lookaheads_.begin(), lookaheads_.end(), lookahead) == lookaheads_.end()) {
+    lookaheads_.push_back(lookahead);
+    lookahead->Fit(scratch_);
+  }
+  frames_[variable].lookahead = lookahead.get();
+}
+
+std::vector<Aobb::PathStep> Aobb::Path() const {
+  std::vector<PathStep> path;
+  for (int variable = current_; variable >= 0; variable = space_->nodes[variable].parent) {
+    const Frame& frame = frames_[variable];
+    if (frame.child != kNoState)
+      path.push_back({variable, cursor_.states()[variable], frame.budget});
+  }
+  std::reverse(path.begin(), path.end());
+  return path;
 }
 
 void Aobb::Start(double floor) {
@@ -78,12 +95,14 @@ inline void Aobb::Enter(int variable, double budget) {
   const int states = node.states;
   double* const costs = costs_.data();
   cursor_.Costs(node, costs);
+  ++frame.visits;
+  const Lookahead* const lookahead = frame.lookahead;
   double* bounds = frame.bounds;
   for (const int child : node.children) {
-    if (lookahead_ && !lookahead_->Subtree(child).empty() &&
+    if (lookahead != nullptr && !lookahead->Subtree(child).empty() &&
         *std::min_element(costs, costs + states) < budget) {
-      lookahead_->Bound(child, states, cursor_, scratch_, bounds);
-      lookahead_work_ += lookahead_->Work(child);
+      lookahead->Bound(child, states, cursor_, scratch_, bounds);
+      lookahead_work_ += lookahead->Work(child);
       for (int state = 0; state < states; ++state) costs[state] += bounds[state];
     } else {
       bounds[0] = bounds[states - 1] = 0;
@@ -94,8 +113,8 @@ inline void Aobb::Enter(int variable, double budget) {
   if (cursor_.everywhere()) {
     for (const int child : space_->all_children[variable]) {
       if (space_->nodes[child].searched()) continue;
-      lookahead_->Bound(child, states, cursor_, scratch_, costs + states);
-      lookahead_work_ += lookahead_->Work(child);
+      lookahead->Bound(child, states, cursor_, scratch_, costs + states);
+      lookahead_work_ += lookahead->Work(child);
       for (int state = 0; state < states; ++state) costs[state] += costs[states + state];
     }
   }

@@ -20,8 +20,10 @@ class Aobb {
   Aobb(std::shared_ptr<const SearchSpace> space, const std::shared_ptr<MemoryBudget>& memory,
        double cache_bytes);
 
-  // Null for none. Allowed between any two runs, unless the subtrees are full.
-  void SetLookahead(std::shared_ptr<const Lookahead> lookahead);
+  // Looks ahead from every variable. Call it before Start.
+  void SetLookahead(const std::shared_ptr<const Lookahead>& lookahead);
+  // Looks ahead from one, over pruned subtrees. Allowed at any pause.
+  void SetLookahead(int variable, const std::shared_ptr<const Lookahead>& lookahead);
 
   // Starts to look for the best assignment among those of log weight above `floor`.
   void Start(double floor);
@@ -34,6 +36,16 @@ class Aobb {
   double LogUpper() const;
   // The best that the search has found so far, completed greedily: none, one or two.
   std::vector<Assignment> Assignments() const;
+
+  struct PathStep {
+    int variable;
+    int state;
+    double budget;  // what the subproblem at the variable has to cost less than
+  };
+  // The AND nodes of a paused search, from the root down.
+  std::vector<PathStep> Path() const;
+  // How often the variable's states have been costed.
+  int64_t visits(int variable) const { return frames_[variable].visits; }
 
   int64_t nodes() const { return nodes_; }
   // About the nanoseconds spent, but repeatable.
@@ -57,6 +69,8 @@ class Aobb {
     int count;  // of the choices
     int child;  // being solved
     int64_t nodes_before;
+    int64_t visits;
+    const Lookahead* lookahead;
     Choice* choices;
     double* bounds;      // for each child, by state
     uint32_t* children;  // the solutions of the current state's children
@@ -70,7 +84,7 @@ class Aobb {
   bool MakeRoomForSolutions();
 
   const std::shared_ptr<const SearchSpace> space_;
-  std::shared_ptr<const Lookahead> lookahead_;
+  std::vector<std::shared_ptr<const Lookahead>> lookaheads_;
   Lookahead::Scratch scratch_;
   Cursor cursor_;
   ContextCache cache_;

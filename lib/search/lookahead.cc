@@ -133,8 +133,9 @@ absl::StatusOr<std::shared_ptr<const Lookahead>> Lookahead::Plan(
   return lookahead;
 }
 
-Lookahead::Scratch Lookahead::MakeScratch() const {
-  return {std::vector<double>(scratch_entries_), std::vector<const double*>(most_inputs_)};
+void Lookahead::Fit(Scratch& scratch) const {
+  scratch.values.resize(std::max<size_t>(scratch.values.size(), scratch_entries_));
+  scratch.tables.resize(std::max(scratch.tables.size(), most_inputs_));
 }
 
 void Lookahead::Bound(int top, int states, const Cursor& cursor, Scratch& scratch,

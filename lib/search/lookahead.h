@@ -40,7 +40,8 @@ class Lookahead {
     std::vector<double> values;
     std::vector<const double*> tables;
   };
-  Scratch MakeScratch() const;
+  // Makes it large enough for Bound.
+  void Fit(Scratch& scratch) const;
 
   // Writes a bound on the subproblem at `top` for each of the `states` of its parent, which must be
   // just below the cursor's path. The subtree must not be empty. A cursor for full subtrees must

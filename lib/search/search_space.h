@@ -65,6 +65,7 @@ class Cursor {
   void FollowEverywhere() { everywhere_ = true; }
   bool everywhere() const { return everywhere_; }
 
+  const SearchSpace& space() const { return space_; }
   std::span<const int> states() const { return states_; }
   uint64_t offset(int slot) const { return offsets_[slot]; }
 

@@ -9,7 +9,7 @@ GuidedSearch::GuidedSearch(Workspace& workspace, std::shared_ptr<const Heuristic
     : workspace_(workspace),
       heuristic_(std::move(heuristic)),
       offer_(std::move(offer)),
-      tuner_(heuristic_->guide, std::nullopt, 0),
+      tuner_(heuristic_->guide, std::nullopt, 0, workspace.job().resources),
       upper_(heuristic_->tree->LogBound()) {
   offer_(Unnumber(heuristic_->tree->Decode(), heuristic_->order));
   workspace_.OfferUpper(heuristic_->tree->plan().exact ? kLogZero : upper_);
@@ -32,12 +32,11 @@ bool GuidedSearch::Run(const Stop& slice) {
   while (progress == Aobb::Progress::kFinished && upper_ > workspace_.Target() &&
          !slice.Reached()) {
     if (!running_) {
-      tuner_.Review(*search_, workspace_.Target(), resources);
       search_->Start(deepening_.NextFloor(upper_, workspace_.Target()));
       work_before_run_ = search_->work();
     }
     search_->RaiseFloor(workspace_.Target());
-    progress = search_->Run(slice);
+    progress = tuner_.Run(*search_, slice);
     running_ = progress != Aobb::Progress::kFinished;
     const std::vector<Assignment> found = search_->Assignments();
     for (const Assignment& assignment : found) offer_(Unnumber(assignment, heuristic_->order));

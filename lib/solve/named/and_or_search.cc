@@ -25,12 +25,14 @@ absl::StatusOr<StopReason> RunAobb(const Job& job) {
   if (!lookahead.ok()) return lookahead.status();
 
   Aobb search(heuristic.guide.Space(), resources.memory, kInfinity);
-  search.SetLookahead(*lookahead);
+  if (*lookahead != nullptr) search.SetLookahead(*lookahead);
   search.Start(job.board.lower());
-  LookaheadTuner tuner(heuristic.guide, settings.epsilon, settings.seed);
+  LookaheadTuner tuner(heuristic.guide, settings.epsilon, settings.seed, resources);
   for (int64_t reported = 0;;) {
     const double slice = std::clamp(search.work() / 8, kFirstReportWork, kMostReportWork);
-    const Aobb::Progress progress = search.Run(resources.stop, search.work() + slice);
+    const Aobb::Progress progress = settings.lookahead
+                                        ? search.Run(resources.stop, search.work() + slice)
+                                        : tuner.Run(search, resources.stop, search.work() + slice);
     job.board.AddNodes(search.nodes() - std::exchange(reported, search.nodes()));
     for (const Assignment& found : search.Assignments()) OfferOrdered(job, heuristic.order, found);
     job.board.OfferUpper(search.LogUpper());
@@ -39,7 +41,6 @@ absl::StatusOr<StopReason> RunAobb(const Job& job) {
       return StopReason::kFinished;
     }
     search.RaiseFloor(job.board.lower());
-    if (!settings.lookahead) tuner.Review(search, job.board.lower(), resources);
   }
 }
 

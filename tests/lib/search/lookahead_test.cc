@@ -4,9 +4,10 @@
 
 #include <numeric>
 
+#include "lib/generate/generate.h"
 #include "lib/runtime/random.h"
 #include "lib/search/aobb.h"
-#include "lib/search/search_guide.h"
+#include "lib/search/lookahead_tuner.h"
 #include "lib/simplify/reindex.h"
 #include "tests/lib/support/enumeration.h"
 #include "tests/lib/support/random_model.h"
@@ -37,7 +38,8 @@ class LookaheadTest : public testing::Test {
   double Bound(const Lookahead& lookahead, int top, int state, const Cursor& cursor) {
     if (lookahead.Subtree(top).empty()) return 0;
     std::vector<double> bounds(space_->nodes[space_->nodes[top].parent].states);
-    Lookahead::Scratch scratch = lookahead.MakeScratch();
+    Lookahead::Scratch scratch;
+    lookahead.Fit(scratch);
     lookahead.Bound(top, static_cast<int>(bounds.size()), cursor, scratch, bounds.data());
     return bounds[state];
   }
@@ -186,6 +188,18 @@ TEST_F(LookaheadTest, FollowsThePapersRunningExample) {
   search.Start(kLogZero);
   ASSERT_EQ(search.Run(never_), Aobb::Progress::kFinished);
   EXPECT_PRED2(Close, model.LogWeight(search.Assignments().at(0)), Enumerate(model).log_mpe);
+}
+
+TEST_F(LookaheadTest, TheTunerLooksAheadWhereThatPrunes) {
+  Compile(Generate({.family = Family::kCoding, .bits = 60, .sigma = 0.7})->graph, 5, false);
+  Aobb search(space_, resources_.memory, 1e6);
+  LookaheadTuner tuner(*guide_, std::nullopt, 0, resources_);
+  search.Start(kLogZero);
+  tuner.Run(search, never_, 5e7);
+  EXPECT_EQ(tuner.chosen(), 0);
+  tuner.Run(search, never_, 1.7e8);
+  EXPECT_GT(tuner.chosen(), 0);
+  EXPECT_LT(tuner.chosen(), space_->root() / 2);
 }
 
 // Paused after every few nodes, with floors that change and almost no room for solutions.
