@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "lib/kernel/log_add.h"
 #include "lib/kernel/slice.h"
@@ -11,7 +12,7 @@
 namespace bracket {
 namespace {
 
-constexpr double kNegligible = 36;  // nats; such a share is lost in a double's rounding anyway
+constexpr double kRounding = 1e-14;  // of a log
 
 // The log of the constant ratio of the factor with `variable` in `state` to it in `other`, if there
 // is one.
@@ -23,7 +24,7 @@ std::optional<double> LogRatio(const Factor& factor, AxisSplit split, int state,
     for (int64_t i = 0; i < split.inner; ++i) {
       if (first[i] == kLogZero && second[i] == kLogZero) continue;
       if (!ratio) ratio = first[i] - second[i];
-      if (!(std::abs(first[i] - second[i] - *ratio) <= 1e-14)) return std::nullopt;
+      if (!(std::abs(first[i] - second[i] - *ratio) <= kRounding)) return std::nullopt;
     }
   }
   return ratio;
@@ -63,6 +64,39 @@ bool MergeAlikeStates(Editor& editor, int variable) {
   return true;
 }
 
+bool DropIfFlat(Editor& editor, int index, double flat, double& slack) {
+  const std::vector<double>& values = editor.factor(index).log_values;
+  const auto [least, most] = std::minmax_element(values.begin(), values.end());
+  const double range = *most - *least;
+  if (!(range <= std::max(flat, kRounding))) return false;
+  if (range > kRounding) slack += range;
+  editor.Add({{}, {range > kRounding ? *least : *least + range / 2}});
+  editor.Take(index);
+  return true;
+}
+
+// Sums out the variables of one factor, children before parents. It comes before the other rules,
+// which would merge and split the tables that sum to one.
+void DropBarrenVariables(Editor& editor, double flat, double& slack, const Stop& stop) {
+  std::vector<int> pending(editor.variable_count());
+  std::iota(pending.begin(), pending.end(), 0);
+  std::vector<int> factors(pending.size());
+  for (const int variable : pending) factors[variable] = editor.ListedFactors(variable);
+  for (int64_t visits = 0; !pending.empty() && (++visits % 64 != 0 || !stop.Reached());) {
+    const int variable = pending.back();
+    pending.pop_back();
+    if (!editor.present(variable) || editor.wanted(variable) || factors[variable] != 1) continue;
+    Scope others = editor.factor(editor.FactorsOf(variable)[0]).scope;
+    std::erase(others, variable);
+    const int result = editor.factor_count();
+    editor.Eliminate(variable, Reduction::LogSum());
+    if (result < editor.factor_count() && !DropIfFlat(editor, result, flat, slack)) continue;
+    for (const int other : others) {
+      if (--factors[other] == 1) pending.push_back(other);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<std::vector<double>> SimplifiedSum::Lift(
@@ -89,25 +123,20 @@ std::vector<std::vector<double>> SimplifiedSum::Lift(
   return lifted;
 }
 
-SimplifiedSum SimplifyForSum(Editor editor, double flat, const Stop& stop) {
+SimplifiedSum SimplifyForSum(Editor editor, const SumTolerances& tolerances, const Stop& stop) {
+  const double flat = tolerances.flat;
   double slack = 0;
+  DropBarrenVariables(editor, flat, slack, stop);
   const auto on_factor = [&](int index) {
-    const std::vector<double>& values = editor.factor(index).log_values;
-    const auto [least, most] = std::minmax_element(values.begin(), values.end());
-    if (*most - *least <= flat) {
-      slack += *most - *least;
-      editor.Add({{}, {*least}});
-      editor.Take(index);
-    } else {
-      SimplifyFactor(editor, index);
-    }
+    if (!DropIfFlat(editor, index, flat, slack)) SimplifyFactor(editor, index);
   };
   const auto on_variable = [&](int variable) {
     if (editor.wanted(variable) || EliminateIfCheap(editor, variable, Reduction::LogSum())) return;
     const int before = editor.domains()[variable];
-    if (MergeAlikeStates(editor, variable) || !DropDominatedStates(editor, variable, kNegligible))
+    if (MergeAlikeStates(editor, variable) ||
+        !DropDominatedStates(editor, variable, tolerances.negligible))
       return;
-    slack += (before - editor.domains()[variable]) * std::exp(-kNegligible);
+    slack += (before - editor.domains()[variable]) * std::exp(-tolerances.negligible);
   };
   SimplifyInWaves(editor, on_factor, on_variable, stop);
   SimplifiedSum result{std::move(editor).Finish(), slack};

@@ -17,10 +17,18 @@ struct SimplifiedSum : Simplified {
   std::vector<std::vector<double>> Lift(std::vector<std::vector<double>> per_state) const;
 };
 
+// What a simplification may neglect, at the price of slack.
+struct SumTolerances {
+  // A factor whose logs are all this close becomes a constant, which lets barren variables go
+  // although rounding keeps their rows from summing to 1.
+  double flat = 0;
+  // A state goes if it is always this many nats below another. By default that is lost in rounding.
+  double negligible = 36;
+};
+
 // Applies the rules of rules.h and, to variables that are not wanted: summing out those that are
 // cheap, barren ones among them, merging states that behave alike, and deleting states of
-// negligible weight. A factor whose logs are all within `flat` of each other becomes a constant,
-// which lets barren variables go although rounding keeps their rows from summing to 1.
-SimplifiedSum SimplifyForSum(Editor editor, double flat, const Stop& stop);
+// negligible weight.
+SimplifiedSum SimplifyForSum(Editor editor, const SumTolerances& tolerances, const Stop& stop);
 
 }  // namespace bracket

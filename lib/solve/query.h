@@ -59,6 +59,7 @@ struct Settings {
 struct Limits {
   double seconds = 60;  // from the creation of the Solver
   double gap = 0;       // stop once log_upper - log_lower is this small
+  double width = 0;     // mar: stop once every wanted marginal's interval is this narrow
   int threads = 1;
   int64_t memory_bytes = int64_t{1} << 30;
 };

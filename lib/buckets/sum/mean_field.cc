@@ -57,8 +57,7 @@ class BlockAscent {
         if (resources_.stop.Reached()) return false;
         Block block = Shape(Reach(static_cast<size_t>(size), seed, false));
         const auto count = static_cast<double>(block.variables.size());
-        const double allowed =
-            seconds_per_variable * count + 1e-6 * static_cast<double>(block.sources.size());
+        const double allowed = seconds_per_variable * count;
         const std::optional<double> cost = Compile(block, count == 1 ? kInfinity : allowed);
         if (!cost && count == 1) return false;
         if (!cost) {

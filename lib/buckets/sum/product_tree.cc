@@ -137,15 +137,15 @@ std::vector<Scope> ScopesOfNodes(const FactorGraph& graph, const ProductTree& tr
 
 bool SliceAndForecast(const FactorGraph& graph, ProductTree& tree,
                       std::optional<double> most_entries, const Stop& stop, int most_new) {
-  constexpr double kLeastGain = 0.97;
+  // The first touch of an arena, which is a few times the largest table.
+  constexpr double kFreshSecondsPerEntry = 1e-8;
   std::vector<Scope> scopes = ScopesOfNodes(graph, tree, stop);
   if (scopes.empty()) return false;
   const size_t leaves = graph.factors.size();
-  for (;; --most_new) {
-    double seconds = 0;
+  for (std::vector<int> sliced = tree.sliced;; --most_new) {
+    double seconds = 0, largest = 1;
     std::vector<double> savings(graph.domains.size());
     const Scope* widest = &scopes.back();
-    tree.largest = 1;
     for (size_t i = 0; i < tree.products.size(); ++i) {
       if (i % 1024 == 0 && stop.Reached()) return false;
       const Scope& scope = scopes[leaves + i];
@@ -154,8 +154,8 @@ bool SliceAndForecast(const FactorGraph& graph, ProductTree& tree,
       const double size = TableSize(scope, graph.domains);
       const double cost = ProductSeconds(joint_size, size);
       seconds += cost;
-      if (size > tree.largest) widest = &scope;
-      tree.largest = std::max(tree.largest, size);
+      if (size > largest) widest = &scope;
+      largest = std::max(largest, size);
       if (!most_entries || joint_size < 1024) continue;
       for (const int variable : joint) {
         const int states = graph.domains[variable];
@@ -164,12 +164,20 @@ bool SliceAndForecast(const FactorGraph& graph, ProductTree& tree,
             cost - ProductSeconds(joint_size / states, kept ? size / states : size);
       }
     }
-    tree.seconds = seconds * TableSize(tree.sliced, graph.domains);
+    const double total =
+        seconds * TableSize(sliced, graph.domains) + kFreshSecondsPerEntry * largest;
+    if (sliced == tree.sliced || tree.largest > *most_entries || total < tree.seconds) {
+      tree.sliced = sliced;
+      tree.seconds = total;
+      tree.largest = largest;
+    } else if (total > 1.2 * tree.seconds || sliced.size() > tree.sliced.size() + 2) {
+      return true;
+    }
     if (!most_entries || most_new == 0) return true;
 
-    // The growth of the total time, for each halving of the tables.
+    // The variable whose slices repeat the least work, for each halving of the largest table.
     int best = -1;
-    double least = tree.largest > *most_entries ? kInfinity : kLeastGain;
+    double least = kInfinity;
     for (const int variable : *widest) {
       const int states = graph.domains[variable];
       const double growth =
@@ -179,7 +187,7 @@ bool SliceAndForecast(const FactorGraph& graph, ProductTree& tree,
       best = variable;
     }
     if (best < 0) return true;
-    tree.sliced.push_back(best);
+    sliced.push_back(best);
     for (Scope& scope : scopes) std::erase(scope, best);
   }
 }

@@ -5,11 +5,10 @@
 #include <cmath>
 #include <utility>
 
-#include "lib/buckets/sum/mean_field.h"
 #include "lib/buckets/wmb_tuner.h"
 #include "lib/propagation/propagator.h"
 #include "lib/sampling/importance_sampler.h"
-#include "lib/search/sum_beam.h"
+
 #include "lib/search/sum_walk_bounds.h"
 #include "lib/simplify/reindex.h"
 
@@ -17,7 +16,7 @@ namespace bracket {
 namespace {
 
 // Estimates of a higher rank replace the others.
-constexpr double kTablesRank = 0;
+
 constexpr double kPropagationRank = 1;
 constexpr double kSamplingRank = 2;
 
@@ -28,6 +27,47 @@ double Available(const Job& job) { return static_cast<double>(job.resources.memo
 Bounder::Bounder(const Job& job, std::shared_ptr<const Formulation> form)
     : job_(job), form_(std::move(form)), random_(job.query.settings.seed) {}
 
+void Bounder::Round(const std::vector<int>& order, double seconds) {
+  const Stop round(job_.resources.stop, seconds);
+  // Once search holds much of the mass, or nothing else can find any, it alone can finish the job.
+  const bool searching = searched_share_ > 1e-3 || (tree_ && job_.board.lower() == kLogZero);
+  const double unit = seconds * (searching ? 0.015 : 0.05);
+  const double propagation = unit * (form_->marginals() ? 3 : 1);
+  const double local = unit * (form_->marginals() ? 4 : 0);
+  const double mean_field = unit * (mean_field_gain_ > 0.02 ? 4 : 1);
+  const double sampling = unit * (effective_samples_ > 10 ? 3 : 1);
+  const double rest = propagation + local + mean_field + sampling;
+  const auto going = [&] { return !job_.resources.stop.Reached(); };
+  if (going()) BuildTables(order, 0.45 * (seconds - rest));
+  // A wider search takes longer than in proportion, and one that is cut off gives nothing.
+  if (going()) Search(0.85 * std::max(round.SecondsLeft() - rest, seconds / 4));
+  OfferBestEstimate();
+  if (going()) BoundLocally(local);
+  if (going()) Propagate(propagation);
+  if (going()) RaiseMeanField(mean_field);
+  if (going()) Sample(sampling);
+  OfferBestEstimate();
+}
+
+void Bounder::Switch(std::shared_ptr<const Formulation> form) {
+  form_ = std::move(form);
+  tree_.reset();
+  assignment_.clear();
+  assignment_weight_ = kLogZero;
+  mean_field_ = {};
+  local_widths_.clear();
+}
+
+void Bounder::OfferBestEstimate() const {
+  const double lower = job_.board.lower(), upper = job_.board.upper();
+  // Lower bounds are usually the closer ones.
+  double estimate = lower == kLogZero ? upper : lower + (upper - lower) / 8;
+  for (const double better : {propagated_estimate_, sampled_estimate_}) {
+    if (lower <= better && better <= upper) estimate = better;
+  }
+  job_.board.OfferEstimate(estimate, 0);
+}
+
 PerState Bounder::Unordered(PerState per_state) const {
   PerState unordered(per_state.size());
   for (size_t i = 0; i < per_state.size(); ++i) unordered[order_[i]] = std::move(per_state[i]);
@@ -36,19 +76,22 @@ PerState Bounder::Unordered(PerState per_state) const {
 
 void Bounder::BuildTables(const std::vector<int>& order, double seconds) {
   // Tuning gains about as much from its first few passes as from ten times the entries.
-  constexpr double kPasses = 20;
+  const double kPasses = getenv("PASSES") ? atof(getenv("PASSES")) : 20;
   const Resources& resources = job_.resources;
   const Stop round(resources.stop, seconds);
+  if (tree_ && seconds < table_seconds_) return;
   job_.board.SetMethod("weighted mini-buckets");
+  table_seconds_ = seconds;
+  searched_width_ = 0;
   tree_.reset();
   const auto copy =
       Reservation::Make(resources.memory, static_cast<double>(form_->graph().Bytes()));
   if (!copy) return;
   order_ = order;
   const auto graph = std::make_shared<FactorGraph>(Renumber(form_->graph(), order));
-  table_work_ = seconds / kPasses / seconds_per_entry_;
-  std::optional<MiniBucketPlan> plan =
-      PlanWithinBudget(*graph, table_work_, Available(job_) / 3, resources.stop);
+
+  std::optional<MiniBucketPlan> plan = PlanWithinBudget(
+      *graph, seconds / kPasses / seconds_per_entry_, Available(job_) / 3, resources.stop);
   if (!plan) return;
   const double work = plan->work + 200.0 * static_cast<double>(plan->nodes.size());
   const auto made = WmbTuner::Create(graph, std::move(*plan), WmbTuner::Side::kUpper, resources);
@@ -61,7 +104,6 @@ void Bounder::BuildTables(const std::vector<int>& order, double seconds) {
     pass_seconds = SecondsSince(start) * (tuner.passes() == 1 ? 3 : 1);
     seconds_per_entry_ = pass_seconds / 3 / work;
     form_->OfferUpper(tuner.log_bound());
-    job_.board.OfferEstimate(tuner.log_bound(), kTablesRank);
   }
   if (tuner.log_bound() == kLogZero) return;
   tree_ = tuner.tree();
@@ -72,43 +114,51 @@ void Bounder::BuildTables(const std::vector<int>& order, double seconds) {
   form_->OfferPart(whole, kLogZero);
 }
 
-double Bounder::Search(double seconds) {
-  constexpr int64_t kMostWidthForAssignment = 1024;
-  if (!tree_) return 0;
-  job_.board.SetMethod("search of the heaviest assignments");
-  const FactorGraph& graph = tree_->graph();
+void Bounder::ConsiderAssignment(const Assignment& ordered) {
+  if (ordered.empty()) return;
+  const double weight = tree_->graph().LogWeight(ordered);
+  if (!(weight > assignment_weight_)) return;
+  assignment_weight_ = weight;
+  assignment_ = Unnumber(ordered, order_);
+  form_->OfferLower(weight);
+}
+
+absl::Status Bounder::RunBeam(SumBeamOptions options) {
+  // Half of what the board tolerates may be given up for speed.
+  const double tolerance = Board::Tolerance(form_->marginals() ? 0 : form_->lower());
+  options.log_negligible = form_->lower() + std::log(tolerance / 2);
+  absl::StatusOr<SumBeamResult> result = SumByBeam(*tree_, options, job_.resources);
+  if (!result.ok()) return result.status();
+  job_.board.AddNodes(result->nodes);
+  result->kept.marginals = Unordered(std::move(result->kept.marginals));
+  form_->OfferPart(result->kept, result->log_dropped);
+  if (result->kept.log_total != kLogZero) {
+    searched_share_ = 1 / (1 + std::exp(result->log_dropped - result->kept.log_total));
+  }
+  ConsiderAssignment(result->assignment);
+  return absl::OkStatus();
+}
+
+void Bounder::Search(double seconds) {
+  // Tracing an assignment costs memory, so a narrow search does that, once one is known to succeed.
+  constexpr int64_t kNarrow = 512;
+  if (!tree_) return;
   const Stop round(job_.resources.stop, seconds);
   if (seconds_per_width_ == 0)
-    seconds_per_width_ = 1e-7 * static_cast<double>(graph.factors.size() + 1);
+    seconds_per_width_ = 1e-7 * static_cast<double>(tree_->graph().factors.size() + 1);
   double width = std::clamp(seconds / seconds_per_width_, 1.0, 0x1p28);
-  // Zeros can empty a narrow beam, so that the first assignment may need the widest.
-  const bool dive = width > 8 * kMostWidthForAssignment && !assignment_.empty();
-  double share = 0;
-  for (bool narrow = dive;;) {
-    SumBeamOptions options{.width = narrow ? kMostWidthForAssignment : static_cast<int64_t>(width),
-                           .marginals = form_->marginals() && !narrow,
-                           .assignment = narrow || !dive};
-    const double tolerance = form_->marginals() ? 4e-10 : Board::Tolerance(form_->lower());
-    options.log_negligible = form_->lower() + std::log(tolerance / 2);
+  if (width < 1.3 * searched_width_) return;
+  job_.board.SetMethod("search of the heaviest assignments");
+  searched_width_ = width;
+  const bool apart = width > 16 * kNarrow && !assignment_.empty();
+  if (apart && !RunBeam({.width = kNarrow, .assignment = true}).ok()) return;
+  for (;; width /= 4) {
     const Clock::time_point start = Clock::now();
-    absl::StatusOr<SumBeamResult> result = SumByBeam(*tree_, options, job_.resources);
-    if (absl::IsResourceExhausted(result.status()) && !narrow && width >= 4 && !round.Reached()) {
-      width /= 4;
-      continue;
-    }
-    if (!result.ok()) return share;
-    job_.board.AddNodes(result->nodes);
-    result->kept.marginals = Unordered(std::move(result->kept.marginals));
-    form_->OfferPart(result->kept, result->log_dropped);
-    if (result->kept.log_total != kLogZero)
-      share = 1 / (1 + std::exp(result->log_dropped - result->kept.log_total));
-    if (!result->assignment.empty() && graph.LogWeight(result->assignment) > assignment_weight_) {
-      assignment_weight_ = graph.LogWeight(result->assignment);
-      assignment_ = Unnumber(result->assignment, order_);
-    }
-    if (std::exchange(narrow, false)) continue;
-    seconds_per_width_ = SecondsSince(start) / width;
-    return share;
+    const absl::Status status = RunBeam({.width = static_cast<int64_t>(width),
+                                         .marginals = form_->marginals(),
+                                         .assignment = !apart});
+    if (status.ok()) seconds_per_width_ = SecondsSince(start) / width;
+    if (!absl::IsResourceExhausted(status) || width < 4 || round.Reached()) return;
   }
 }
 
@@ -129,17 +179,18 @@ void Bounder::RaiseMeanField(double seconds) {
   }
   const Stop round(job_.resources.stop, seconds);
   // Each partition starts from the last one's result, which also moves it out of local optima.
-  PerState start = has_zeros || mean_field_bound_ < assignment_weight_ ? certain : mean_field_;
+  PerState start =
+      has_zeros || mean_field_.log_lower < assignment_weight_ ? certain : mean_field_.marginals;
+  const double before = job_.board.lower(), gap = job_.board.upper() - before;
+  mean_field_gain_ = 0;
   for (double last = 0; round.SecondsLeft() > last;) {
     const Clock::time_point begin = Clock::now();
     std::optional<MeanField> field = StructuredMeanField(
         graph, start, seconds / kPartitions / (kSweeps + 1), kSweeps, random_, job_.resources);
     if (!field) return;
     form_->OfferLower(field->log_lower);
-    if (field->log_lower > mean_field_bound_) {
-      mean_field_bound_ = field->log_lower;
-      mean_field_ = field->marginals;
-    }
+    mean_field_gain_ = (job_.board.lower() - before) / gap;
+    if (field->log_lower > mean_field_.log_lower) mean_field_ = *field;
     if (!has_zeros) start = std::move(field->marginals);
     last = SecondsSince(begin) / 2;
   }
@@ -172,7 +223,7 @@ void Bounder::Propagate(double seconds) {
   } while (!propagator.converged() && !round.Reached());
   std::optional<Propagator::Estimates> estimates = propagator.Read(resources);
   if (!estimates) return;
-  job_.board.OfferEstimate(estimates->log_z, kPropagationRank);
+  propagated_estimate_ = estimates->log_z;
   form_->OfferEstimates(Unordered(std::move(estimates->marginals)), kPropagationRank);
 }
 
@@ -190,6 +241,7 @@ void Bounder::Sample(double seconds) {
   if (1 - risk == 1) return;
   ImportanceSampler sampler(tree_, {1 - risk, random_.Next(), form_->marginals()});
   const Stop round(job_.resources.stop, seconds);
+  sampler.Draw(SampleBatch::kSize, job_.resources);
   for (int64_t count = SampleBatch::kSize; sampler.Draw(count, job_.resources.Until(round));)
     count *= 2;
   if (sampler.samples() == 0) return;
@@ -201,16 +253,12 @@ void Bounder::Sample(double seconds) {
   sampled_.log_lower = std::min(sampled_.log_lower, sampled_.log_upper);
   sampled_.samples += sampler.samples();
   job_.board.SetSamplingInterval(sampled_);
-  form_->OfferLower(sampler.best_log_value());
-  if (sampler.best_log_value() > assignment_weight_) {
-    assignment_weight_ = sampler.best_log_value();
-    assignment_ = Unnumber(sampler.best(), order_);
-  }
-  const double effective = sampler.effective_samples();
-  const double rank = kSamplingRank + std::log1p(effective);
-  if (effective >= kEnoughForTotal) job_.board.OfferEstimate(sampler.LogEstimate(), rank);
-  if (effective >= kEnoughForMarginals && form_->marginals()) {
-    form_->OfferEstimates(Unordered(sampler.Marginals()), rank);
+  ConsiderAssignment(sampler.best());
+  if (sampler.effective_samples() < effective_samples_) return;
+  effective_samples_ = sampler.effective_samples();
+  if (effective_samples_ >= kEnoughForTotal) sampled_estimate_ = sampler.LogEstimate();
+  if (effective_samples_ >= kEnoughForMarginals && form_->marginals()) {
+    form_->OfferEstimates(Unordered(sampler.Marginals()), kSamplingRank);
   }
 }
 

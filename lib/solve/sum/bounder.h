@@ -5,55 +5,70 @@
 #include <vector>
 
 #include "lib/buckets/mini_bucket_tree.h"
+#include "lib/buckets/sum/mean_field.h"
 #include "lib/runtime/random.h"
+#include "lib/search/sum_beam.h"
 #include "lib/solve/sum/formulation.h"
 
 namespace bracket {
 
-// The approximate methods on one formulation. Each call works for about the given seconds, reports
-// what it finds, and does nothing if memory is short. The last four need tables.
+// The approximate methods on one formulation. Each works for about the given seconds, reports what
+// it finds, and does nothing if memory is short or it could only repeat itself.
 class Bounder {
  public:
   // The job must outlive this object.
   Bounder(const Job& job, std::shared_ptr<const Formulation> form);
 
-  // Tuned weighted mini-buckets along `order`: an upper bound, and the guide of search and
-  // sampling.
+  // Runs every method, dividing the time by what each has been achieving.
+  void Round(const std::vector<int>& order, double seconds);
+  // Goes on with another formulation of the same query.
+  void Switch(std::shared_ptr<const Formulation> form);
+  void ReleaseTables() { tree_.reset(); }
+
+  // Tuned weighted mini-buckets along `order`: an upper bound, and what the next three work on.
   void BuildTables(const std::vector<int>& order, double seconds);
-  // Both bounds, from the heaviest partial assignments. Returns the share of the upper bound that
-  // it summed exactly.
-  double Search(double seconds);
-  // A lower bound by structured mean field, from the best assignment that search has found.
-  void RaiseMeanField(double seconds);
+  // Both bounds, from the heaviest partial assignments.
+  void Search(double seconds);
   // Estimates by belief propagation, on the factors at first and then on growing join graphs.
   void Propagate(double seconds);
   // Estimates, and the sampling interval.
   void Sample(double seconds);
-
+  // A lower bound by structured mean field, from the best assignment so far.
+  void RaiseMeanField(double seconds);
   // Intervals for the wanted marginals from their neighbourhoods.
   void BoundLocally(double seconds);
 
  private:
   // From the tables' variable numbers to the formulation's.
   PerState Unordered(PerState per_state) const;
+  void ConsiderAssignment(const Assignment& ordered);
+  // RESOURCE_EXHAUSTED or CANCELLED if it could not end.
+  absl::Status RunBeam(SumBeamOptions options);
+  void OfferBestEstimate() const;
 
   const Job& job_;
-  const std::shared_ptr<const Formulation> form_;
+  std::shared_ptr<const Formulation> form_;
   Random random_;
   std::vector<int> order_;
   std::shared_ptr<const MiniBucketTree> tree_;
-  double table_work_ = 0;
-  // Measured, so that each call can size its work.
+  double table_seconds_ = 0;   // that the tree was given
+  double searched_width_ = 0;  // on this tree
+  // Measured, so that each method can size its work.
   double seconds_per_entry_ = 1.5e-8;
   double seconds_per_width_ = 0;
+  double searched_share_ = 0;   // of its upper bound, that the last search summed exactly
+  double mean_field_gain_ = 1;  // the share of the gap that it last closed
+
   Assignment assignment_;
   double assignment_weight_ = kLogZero;
-  PerState mean_field_;
-  double mean_field_bound_ = kLogZero;
+  MeanField mean_field_;
   int propagations_ = 0;
   int samplers_ = 0;
   SamplingInterval sampled_;
-  std::vector<double> local_widths_;  // of each wanted variable
+  double propagated_estimate_ = kInfinity;
+  double sampled_estimate_ = kInfinity;
+  double effective_samples_ = 0;      // behind that
+  std::vector<double> local_widths_;  // of each variable
 };
 
 }  // namespace bracket

@@ -64,7 +64,7 @@ std::unique_ptr<Formulation> Formulation::Make(const Job& job, const Options& op
   }
 
   std::unique_ptr<Formulation> form(new Formulation(job.board));
-  form->simplified_ = SimplifyForSum(std::move(editor), options.flat, stop);
+  form->simplified_ = SimplifyForSum(std::move(editor), options.tolerances, stop);
   const Trail& trail = form->simplified_.trail;
   editing.reset();
   std::optional<Reservation> kept = Reservation::Make(

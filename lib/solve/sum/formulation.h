@@ -16,7 +16,7 @@ class Formulation {
   struct Options {
     std::vector<int> wanted;   // the variables whose marginals it must keep
     bool reassociate = false;  // rewrite noisy-OR gates
-    double flat = 0;           // see SimplifyForSum
+    SumTolerances tolerances;
   };
 
   // Null if there is no gate to rewrite, the tables do not fit, or the job's stop came first.

@@ -69,19 +69,18 @@ class Schedule {
 
   StopReason Run() {
     job_.board.SetMethod("simplifying");
-    exact_ = Formulate(wanted_, 0);
+    exact_ = Formulate(wanted_);
     if (!exact_) return StopReason::kMemory;
     job_.board.SetMethod("planning");
     exact_->PlanWhileItPays(kMomentSeconds / 4, resources_);
     if (exact_->Forecast() < kMomentSeconds && RunExact(*exact_)) return StopReason::kFinished;
 
-    Bounder bounder(job_, exact_->form());
+    bounder_.emplace(job_, exact_->form());
     for (double seconds = kFirstRoundSeconds; !stop_.Reached(); seconds *= kRoundGrowth) {
       // The last round takes all that is left, rather than be cut off.
       const double left = 0.97 * stop_.SecondsLeft();
       const bool last = seconds * (1 + kRoundGrowth) > left;
-      if (Round(bounder, last ? std::max(left, kFirstRoundSeconds) : seconds))
-        return StopReason::kFinished;
+      if (Round(last ? std::max(left, kFirstRoundSeconds) : seconds)) return StopReason::kFinished;
       InvestInSharedHeuristic(job_);
     }
     return StopReason::kTime;
@@ -89,10 +88,11 @@ class Schedule {
 
  private:
   // The cheaper of the model as written and with its noisy-OR gates rewritten.
-  std::unique_ptr<ExactSum> Formulate(const std::vector<int>& wanted, double flat) const {
+  std::unique_ptr<ExactSum> Formulate(const std::vector<int>& wanted,
+                                      const SumTolerances& tolerances = {}) const {
     constexpr double kNegligibleSeconds = 1e-3;
     const auto make = [&](bool reassociate) {
-      return ExactSum::Make(Formulation::Make(job_, {wanted, reassociate, flat}),
+      return ExactSum::Make(Formulation::Make(job_, {wanted, reassociate, tolerances}),
                             job_.query.settings.seed, resources_);
     };
     std::unique_ptr<ExactSum> rewritten = make(true);
@@ -104,7 +104,8 @@ class Schedule {
                : std::move(written);
   }
 
-  bool RunExact(ExactSum& exact) const {
+  bool RunExact(ExactSum& exact) {
+    if (bounder_ && exact.Forecast() > kMomentSeconds) bounder_->ReleaseTables();
     job_.board.SetMethod("exact elimination");
     // A plan that does not fit is sliced further, and may still be worth running.
     const double forecast = exact.Forecast();
@@ -114,19 +115,20 @@ class Schedule {
     return false;
   }
 
-  bool RunIfWithin(ExactSum& exact, double seconds) const {
+  bool RunIfWithin(ExactSum& exact, double seconds) {
     exact.PlanWhileItPays(seconds / 2, resources_);
     return exact.Forecast() <= seconds && RunExact(exact);
   }
 
   // Returns whether the exact answer is in.
-  bool Round(Bounder& bounder, double seconds) {
+  bool Round(double seconds) {
     // An exact sum that can end in time gets most of the effort, and runs once its plan has had its
     // due; one that is far out of reach gets little.
     const double left = stop_.SecondsLeft();
     const double forecast = exact_->Forecast();
     const double planning = forecast < left ? 0.7 : forecast < 100 * left ? 0.3 : 0.05;
-    Bound(bounder, seconds * (1 - planning));
+    bounder_->Round(exact_->order().variables, seconds * (1 - planning));
+    if (!stop_.Reached()) NeglectRareStates();
     if (stop_.Reached()) return false;
     job_.board.SetMethod("planning");
     const Stop due(stop_, seconds * planning);
@@ -141,29 +143,32 @@ class Schedule {
     return false;
   }
 
-  void Bound(Bounder& bounder, double seconds) {
-    const bool marginals = !wanted_.empty();
-    // Once search holds much of the mass, or nothing else can find any, it alone can finish the
-    // job.
-    const bool searching = searched_share_ > 1e-3 || job_.board.lower() == kLogZero;
-    const double rest = (searching ? 0.1 : 0.45) * seconds;
-    const auto step = [&](auto method) {
-      if (!stop_.Reached()) method();
-    };
-    step([&] { bounder.BuildTables(exact_->order().variables, 0.4 * seconds); });
-    step([&] { searched_share_ = bounder.Search(0.6 * seconds - rest); });
-    step([&] { bounder.Propagate(rest * (marginals ? 0.3 : 0.15)); });
-    if (marginals) step([&] { bounder.BoundLocally(rest * 0.35); });
-    if (searched_share_ < 0.5)
-      step([&] { bounder.RaiseMeanField(rest * (marginals ? 0.15 : 0.6)); });
-    step([&] { bounder.Sample(rest * (marginals ? 0.2 : 0.25)); });
+  // The board's tolerance grows with |log Z|. Once that is known, rarer states may be neglected.
+  void NeglectRareStates() {
+    constexpr double kExpectedStates = 16;
+    const double lower = job_.board.lower(), upper = job_.board.upper();
+    if (!wanted_.empty() || lower == kLogZero || std::exchange(has_neglected_, true)) return;
+    const double allowed = Board::Tolerance(std::clamp(0.0, lower, std::max(lower, upper))) / 4;
+    double negligible = std::log(kExpectedStates / allowed);
+    for (int attempt = 0; attempt < 2; ++attempt) {
+      std::unique_ptr<ExactSum> smaller = Formulate({}, {.negligible = negligible});
+      if (!smaller || smaller->form()->graph().Entries() >= exact_->form()->graph().Entries())
+        return;
+      if (smaller->form()->slack() <= allowed) {
+        if (smaller->order().log2_total_size > exact_->order().log2_total_size) return;
+        exact_ = std::move(smaller);
+        bounder_->Switch(exact_->form());
+        return;
+      }
+      negligible += std::log(1.01 * smaller->form()->slack() / allowed);
+    }
   }
 
   // Sums that keep fewer variables simplify further, and may be exact where the whole is not.
   void SumSmallerForms(double seconds) {
     if (!std::exchange(has_smaller_forms_, true)) {
-      if (!wanted_.empty()) total_ = Formulate({}, 0);
-      rounded_ = Formulate(wanted_, kRoundedRows);
+      if (!wanted_.empty()) total_ = Formulate({});
+      rounded_ = Formulate(wanted_, {.flat = kRoundedRows});
       if (rounded_ && !(rounded_->order().log2_total_size < exact_->order().log2_total_size - 2 &&
                         rounded_->form()->slack() > exact_->form()->slack())) {
         rounded_.reset();
@@ -187,8 +192,7 @@ class Schedule {
       const Clock::time_point start = Clock::now();
       const size_t count = std::min(batch_, wanted_.size() - next_wanted_);
       const auto first = wanted_.begin() + static_cast<int64_t>(next_wanted_);
-      const std::unique_ptr<ExactSum> few =
-          Formulate({first, first + static_cast<int64_t>(count)}, 0);
+      const std::unique_ptr<ExactSum> few = Formulate({first, first + static_cast<int64_t>(count)});
       if (!few) return;
       // A batch grows while its sum is cheaper than formulating it.
       const double overhead = SecondsSince(start);
@@ -208,7 +212,8 @@ class Schedule {
   const Stop& stop_;
   const std::vector<int> wanted_;
   std::unique_ptr<ExactSum> exact_;
-  double searched_share_ = 0;
+  std::optional<Bounder> bounder_;
+  bool has_neglected_ = false;
   bool has_smaller_forms_ = false;
   std::unique_ptr<ExactSum> rounded_;  // with barren variables dropped at a small slack
   std::unique_ptr<ExactSum> total_;    // of Z alone, for a query of marginals
