@@ -118,6 +118,7 @@ absl::StatusOr<Limits> ReadLimits(const v1::Limits& given, Limits limits) {
     limits.seconds = static_cast<double>(given.time().seconds()) + 1e-9 * given.time().nanos();
   }
   limits.gap = given.gap_nats();
+  limits.width = given.marginal_width();
   if (given.has_threads()) limits.threads = given.threads();
   if (given.has_memory_bytes()) limits.memory_bytes = given.memory_bytes();
   return limits;

@@ -37,6 +37,8 @@ void AddLimitOptions(CLI::App& app, Arguments& arguments) {
   });
   AddOption<double>(app, "--gap", "NATS", "Stop once the log bounds are this close [0]",
                     [=](double gap) { limits->set_gap_nats(gap); });
+  AddOption<double>(app, "--width", "W", "mar: stop once every wanted interval is this narrow [0]",
+                    [=](double width) { limits->set_marginal_width(width); });
   server::AddThreadsOption(
       app, [=](int threads) { limits->set_threads(threads); }, "The most to use [all cores]");
   server::AddMemoryOption(
@@ -235,7 +237,7 @@ std::string InTermsOfOptions(const absl::Status& error, const Arguments& argumen
     return (field == "evidence" ? "--observed" : OptionName(field)) + rest;
   }
   if (field == "observations") return "--observe" + rest;
-  const bool is_option = field == "gap" || field == "variables" ||
+  const bool is_option = field == "gap" || field == "width" || field == "variables" ||
                          v1::Settings::descriptor()->FindFieldByName(field) != nullptr;
   return is_option ? OptionName(field) + rest : message;
 }

@@ -115,6 +115,13 @@ class OrderSearch::State {
     KeepIfBetter(core(), peeled_.Restrict(best_.variables), champions_[Leader()], effort);
   }
 
+  std::vector<int> FreshGreedyOrder(const Stop& stop) {
+    if (core().size() == 0) return best_.variables;
+    Effort effort(stop);
+    const std::vector<int> order = Construct(kGreedy, effort);
+    return effort.stopped() ? std::vector<int>() : peeled_.Complete(order);
+  }
+
   const Order& best() const { return best_; }
 
  private:
@@ -200,6 +207,10 @@ OrderSearch::~OrderSearch() = default;
 bool OrderSearch::Improve(double steps, const Stop& stop) { return state_->Improve(steps, stop); }
 
 void OrderSearch::Offer(std::vector<int> variables) { state_->Offer(std::move(variables)); }
+
+std::vector<int> OrderSearch::FreshGreedyOrder(const Stop& stop) {
+  return state_->FreshGreedyOrder(stop);
+}
 
 const Order& OrderSearch::best() const { return state_->best(); }
 

@@ -26,6 +26,10 @@ class OrderSearch {
   // Continues from `variables`, an order of all variables, if that is better than best().
   void Offer(std::vector<int> variables);
 
+  // A new randomised min-fill order, whatever its cost, which leaves best() as it is. Its tree is
+  // bushy, which often suits mini-buckets better. Empty if stopped first.
+  std::vector<int> FreshGreedyOrder(const Stop& stop);
+
   const Order& best() const;
 
  private:

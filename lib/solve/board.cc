@@ -39,7 +39,11 @@ bool Board::Solved() const {
 }
 
 bool Board::WithinGap() const {
-  return query_.limits.gap > 0 && upper_ - lower_ <= query_.limits.gap;
+  const Limits& limits = query_.limits;
+  // Marginals exist only once the evidence is known to be possible.
+  const bool narrow = limits.width > 0 && marginals_ && lower_ != kLogZero &&
+                      marginals_->widest_interval() <= limits.width;
+  return narrow || (limits.gap > 0 && upper_ - lower_ <= limits.gap);
 }
 
 template <typename Change>

@@ -64,6 +64,8 @@ absl::Status CheckRanges(const Limits& limits, const Settings& settings) {
   check("time", limits.seconds, not_negative, "0 or more");
   check("gap", limits.gap, not_negative, "0 or more");
   check(
+      "width", limits.width, [](double value) { return value >= 0 && value <= 1; }, "from 0 to 1");
+  check(
       "threads", limits.threads, [](int value) { return value >= 1 && value <= kMostThreads; },
       absl::StrCat("from 1 to ", kMostThreads));
   check("memory", limits.memory_bytes, positive, "1 or more");
@@ -143,6 +145,9 @@ absl::Status Validate(const FactorGraph& graph, Query& query) {
   status.Update(CheckVariables("order", order, graph.variable_count()));
   if (!query.variables.empty() && query.task != Task::kMar) {
     status.Update(Invalid("variables applies only to mar"));
+  }
+  if (query.limits.width > 0 && query.task != Task::kMar) {
+    status.Update(Invalid("width applies only to mar"));
   }
   if (!order.empty() && order.size() != graph.domains.size()) {
     status.Update(Invalid("order lists ", order.size(), " variables, and must list all ",

@@ -208,6 +208,7 @@ TEST(BadQueries, NameTheirField) {
   EXPECT_THAT(error("variables: 'x'"), Invalid("variables"));
   EXPECT_THAT(error("limits {time {seconds: -1}}"), Invalid("time"));
   EXPECT_THAT(error("limits {gap_nats: nan}"), Invalid("gap"));
+  EXPECT_THAT(error("limits {marginal_width: 2}"), Invalid("width"));
   EXPECT_THAT(error("limits {threads: 0}"), Invalid("threads"));
   EXPECT_THAT(error("limits {memory_bytes: -1}"), Invalid("memory"));
   EXPECT_THAT(error("settings {algorithm: 99}"), Invalid("algorithm"));

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "lib/buckets/wmb_tuner.h"
+#include "lib/buckets/tree_beliefs.h"
 #include "lib/propagation/propagator.h"
 #include "lib/sampling/importance_sampler.h"
 
@@ -25,7 +25,10 @@ double Available(const Job& job) { return static_cast<double>(job.resources.memo
 }  // namespace
 
 Bounder::Bounder(const Job& job, std::shared_ptr<const Formulation> form)
-    : job_(job), form_(std::move(form)), random_(job.query.settings.seed) {}
+    : job_(job),
+      form_(std::move(form)),
+      random_(job.query.settings.seed),
+      builder_(form_, random_.Next()) {}
 
 void Bounder::Round(const std::vector<int>& order, double seconds) {
   const Stop round(job_.resources.stop, seconds);
@@ -51,6 +54,7 @@ void Bounder::Round(const std::vector<int>& order, double seconds) {
 
 void Bounder::Switch(std::shared_ptr<const Formulation> form) {
   form_ = std::move(form);
+  builder_ = TableBuilder(form_, random_.Next());
   tree_.reset();
   assignment_.clear();
   assignment_weight_ = kLogZero;
@@ -75,42 +79,21 @@ PerState Bounder::Unordered(PerState per_state) const {
 }
 
 void Bounder::BuildTables(const std::vector<int>& order, double seconds) {
-  // Tuning gains about as much from its first few passes as from ten times the entries.
-  const double kPasses = getenv("PASSES") ? atof(getenv("PASSES")) : 20;
-  const Resources& resources = job_.resources;
-  const Stop round(resources.stop, seconds);
   if (tree_ && seconds < table_seconds_) return;
   job_.board.SetMethod("weighted mini-buckets");
   table_seconds_ = seconds;
   searched_width_ = 0;
   tree_.reset();
-  const auto copy =
-      Reservation::Make(resources.memory, static_cast<double>(form_->graph().Bytes()));
-  if (!copy) return;
-  order_ = order;
-  const auto graph = std::make_shared<FactorGraph>(Renumber(form_->graph(), order));
-
-  std::optional<MiniBucketPlan> plan = PlanWithinBudget(
-      *graph, seconds / kPasses / seconds_per_entry_, Available(job_) / 3, resources.stop);
-  if (!plan) return;
-  const double work = plan->work + 200.0 * static_cast<double>(plan->nodes.size());
-  const auto made = WmbTuner::Create(graph, std::move(*plan), WmbTuner::Side::kUpper, resources);
-  if (!made.ok()) return;
-  WmbTuner& tuner = **made;
-  for (double pass_seconds = 0;
-       tuner.passes() == 0 || (!tuner.converged() && round.SecondsLeft() > pass_seconds);) {
-    const Clock::time_point start = Clock::now();
-    if (!tuner.Improve(resources)) return;
-    pass_seconds = SecondsSince(start) * (tuner.passes() == 1 ? 3 : 1);
-    seconds_per_entry_ = pass_seconds / 3 / work;
-    form_->OfferUpper(tuner.log_bound());
+  TableBuilder::Tables tables = builder_.Build(order, seconds, job_.resources);
+  order_ = std::move(tables.order);
+  tree_ = std::move(tables.tree);
+  if (!tree_ || !tree_->plan().exact) return;
+  PartialSum whole{tree_->LogBound()};
+  if (form_->marginals()) {
+    auto beliefs = TreeBeliefs::Create(*tree_, false, job_.resources);
+    if (beliefs.ok())
+      whole.marginals = Unordered(beliefs->Marginals(job_.resources).value_or(PerState()));
   }
-  if (tuner.log_bound() == kLogZero) return;
-  tree_ = tuner.tree();
-  if (!tree_->plan().exact) return;
-  PartialSum whole{tuner.log_bound()};
-  if (form_->marginals())
-    whole.marginals = Unordered(tuner.Marginals(resources).value_or(PerState()));
   form_->OfferPart(whole, kLogZero);
 }
 
@@ -209,8 +192,9 @@ void Bounder::Propagate(double seconds) {
     joined = BetheJoinGraph(*graph);
   } else {
     job_.board.SetMethod("join-graph propagation");
-    const auto plan = PlanWithinBudget(*graph, seconds / kIterations / 4 / seconds_per_entry_,
-                                       Available(job_) / 3, resources.stop);
+    const auto plan =
+        PlanWithinBudget(*graph, seconds / kIterations / 4 / builder_.seconds_per_entry(),
+                         Available(job_) / 3, resources.stop);
     if (!plan) return;
     joined = MiniBucketJoinGraph(*plan);
   }

@@ -9,6 +9,7 @@
 #include "lib/runtime/random.h"
 #include "lib/search/sum_beam.h"
 #include "lib/solve/sum/formulation.h"
+#include "lib/solve/sum/table_builder.h"
 
 namespace bracket {
 
@@ -49,15 +50,14 @@ class Bounder {
   const Job& job_;
   std::shared_ptr<const Formulation> form_;
   Random random_;
+  TableBuilder builder_;
   std::vector<int> order_;
   std::shared_ptr<const MiniBucketTree> tree_;
-  double table_seconds_ = 0;   // that the tree was given
-  double searched_width_ = 0;  // on this tree
-  // Measured, so that each method can size its work.
-  double seconds_per_entry_ = 1.5e-8;
-  double seconds_per_width_ = 0;
-  double searched_share_ = 0;   // of its upper bound, that the last search summed exactly
-  double mean_field_gain_ = 1;  // the share of the gap that it last closed
+  double table_seconds_ = 0;      // that the tree was given
+  double searched_width_ = 0;     // on this tree
+  double seconds_per_width_ = 0;  // measured
+  double searched_share_ = 0;     // of its upper bound, that the last search summed exactly
+  double mean_field_gain_ = 1;    // the share of the gap that it last closed
 
   Assignment assignment_;
   double assignment_weight_ = kLogZero;

@@ -25,6 +25,7 @@ TEST(ValidateTest, RefusesNegativeAndNanNumbers) {
   for (const double bad : {-1.0, -kInfinity, kNan}) {
     ExpectRefused({.limits = {.seconds = bad}}, "time is");
     ExpectRefused({.limits = {.gap = bad}}, "gap is");
+    ExpectRefused({.task = Task::kMar, .limits = {.width = bad}}, "width is");
     ExpectRefused(Mpe({.algorithm = kAobb, .epsilon = bad}), "epsilon is");
     ExpectRefused(Sum({.algorithm = kIbp, .damping = bad}), "damping is");
     ExpectRefused(Sum({.confidence = bad}), "confidence is");
