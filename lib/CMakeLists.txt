@@ -1,9 +1,10 @@
 find_package(hwy CONFIG REQUIRED)
 find_package(FastFloat CONFIG REQUIRED)
+find_package(pugixml CONFIG REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_library(bracket_solver STATIC ${sources})
 target_include_directories(bracket_solver PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(bracket_solver
   PUBLIC absl::status absl::statusor absl::strings absl::str_format absl::flat_hash_map Threads::Threads
-  PRIVATE hwy::hwy FastFloat::fast_float)
+  PRIVATE hwy::hwy FastFloat::fast_float pugixml::pugixml)

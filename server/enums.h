@@ -13,9 +13,9 @@ namespace bracket::server {
 
 // Each table pairs the API's values of an enum with the solver's.
 inline constexpr std::array kTasks = {
-    std::pair{v1::TASK_MPE, Task::kMpe},
-    std::pair{v1::TASK_PR, Task::kPr},
-    std::pair{v1::TASK_MAR, Task::kMar},
+    std::pair{v1::TASK_MPE, Task::kMpe}, std::pair{v1::TASK_PR, Task::kPr},
+    std::pair{v1::TASK_MAR, Task::kMar}, std::pair{v1::TASK_MMAP, Task::kMmap},
+    std::pair{v1::TASK_MEU, Task::kMeu},
 };
 inline constexpr std::array kAlgorithms = {
     std::pair{v1::ALGORITHM_AUTO, Algorithm::kAuto},

@@ -8,32 +8,58 @@
 #include "absl/strings/str_format.h"
 
 // Protobuf takes 2 microseconds for each number, which is longer than the solver needs for the
-// marginals of many models. So the two long lists of an update are written here.
+// marginals of many models. So the long lists of an update are written here.
 namespace bracket::server {
 namespace {
 
-// The numbers are finite, as states and probabilities are.
+// The numbers are finite, as states, probabilities and the values of solutions are.
+template <typename Number>
+void AppendNumber(Number number, std::string& json) {
+  std::array<char, 32> digits;
+  json.append(digits.begin(), std::to_chars(digits.begin(), digits.end(), number).ptr);
+}
+
 template <typename Number>
 void AppendNumbers(const google::protobuf::RepeatedField<Number>& numbers, std::string& json) {
-  std::array<char, 32> digits;
   for (int i = 0; i < numbers.size(); ++i) {
     if (i > 0) json += ',';
-    json.append(digits.begin(), std::to_chars(digits.begin(), digits.end(), numbers[i]).ptr);
+    AppendNumber(numbers[i], json);
   }
 }
 
-void AppendMarginal(const v1::Marginal& marginal, std::string& json) {
-  json += R"({"variable":")";
-  for (const unsigned char byte : marginal.variable()) {
+void AppendString(const std::string& text, std::string& json) {
+  json += '"';
+  for (const unsigned char byte : text) {
     if (byte < ' ' || byte == '"' || byte == '\\') {
       absl::StrAppendFormat(&json, "\\u%04x", byte);
     } else {
       json += static_cast<char>(byte);
     }
   }
-  AppendNumbers(marginal.estimate(), json += R"(","estimate":[)");
+  json += '"';
+}
+
+void AppendMarginal(const v1::Marginal& marginal, std::string& json) {
+  AppendString(marginal.variable(), json += R"({"variable":)");
+  AppendNumbers(marginal.estimate(), json += R"(,"estimate":[)");
   AppendNumbers(marginal.lower(), json += R"(],"lower":[)");
   AppendNumbers(marginal.upper(), json += R"(],"upper":[)");
+  json += R"(],"states":[)";
+  for (int i = 0; i < marginal.states_size(); ++i)
+    AppendString(marginal.states(i), json += i > 0 ? "," : "");
+  json += "]}";
+}
+
+void AppendSolution(const v1::Solution& solution, std::string& json) {
+  AppendNumbers(solution.assignment(), json += R"({"assignment":[)");
+  AppendNumber(solution.log_value(), json += R"(],"log_value":)");
+  json += R"(,"differences":[)";
+  for (int i = 0; i < solution.differences_size(); ++i) {
+    AppendString(solution.differences(i).variable(),
+                 json += i > 0 ? R"(,{"variable":)" : R"({"variable":)");
+    AppendString(solution.differences(i).state(), json += R"(,"state":)");
+    json += '}';
+  }
   json += "]}";
 }
 
@@ -62,11 +88,18 @@ std::string JsonLine(v1::Update update) {
     if (!marginals.empty()) marginals += ',';
     AppendMarginal(marginal, marginals);
   }
+  std::string solutions;
+  for (const v1::Solution& solution : update.solutions()) {
+    if (!solutions.empty()) solutions += ',';
+    AppendSolution(solution, solutions);
+  }
+  update.clear_solutions();
   update.clear_assignment();
   update.clear_marginals();
   std::string line = JsonLine(static_cast<const google::protobuf::Message&>(update));
   FillList(R"("assignment":[)", assignment, line);
   FillList(R"("marginals":[)", marginals, line);
+  FillList(R"("solutions":[)", solutions, line);
   return line;
 }
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "lib/io/uai_evidence.h"
 #include "lib/io/variable_list.h"
 #include "server/enums.h"
@@ -24,45 +24,48 @@ absl::Status ReadEnum(const char* field, const Table& table, Api value, Target& 
   return absl::OkStatus();
 }
 
-std::optional<int> IndexNamed(const std::string& name, int count) {
-  int index = 0;
-  if (!absl::SimpleAtoi(name, &index) || index < 0 || index >= count) return std::nullopt;
-  return index;
+// What there is to choose from, for a message. `names` is empty if there are none.
+std::string Choices(int count, const std::vector<std::string>& names) {
+  constexpr int kShown = 8;
+  if (names.empty()) return absl::StrCat(count, ", numbered from 0");
+  const auto quote = [](std::string* text, const std::string& name) { *text += Quoted(name); };
+  return absl::StrJoin(names.begin(), names.begin() + std::min(count, kShown), ", ", quote) +
+         (count > kShown ? absl::StrCat(" and ", count - kShown, " more") : "");
 }
 
-absl::StatusOr<int> VariableNamed(const char* field, const std::string& name,
-                                  const FactorGraph& graph) {
-  if (const auto variable = IndexNamed(name, graph.variable_count())) return *variable;
-  return absl::InvalidArgumentError(absl::StrCat(field, ": no variable is named ", Quoted(name),
-                                                 "; the model has ", graph.variable_count(),
-                                                 ", numbered from 0"));
+absl::StatusOr<int> VariableNamed(const char* field, const std::string& name, const Model& model) {
+  if (const auto variable = model.FindVariable(name)) return *variable;
+  return absl::InvalidArgumentError(
+      absl::StrCat(field, ": no variable is named ", Quoted(name), "; the model has ",
+                   Choices(model.variable_count(), model.variable_names)));
 }
 
 absl::StatusOr<std::vector<int>> VariablesNamed(const char* field, const Names& names,
-                                                const FactorGraph& graph) {
+                                                const Model& model) {
   std::vector<int> variables;
   for (const std::string& name : names) {
-    BRACKET_ASSIGN_OR_RETURN(variables.emplace_back(), VariableNamed(field, name, graph));
+    BRACKET_ASSIGN_OR_RETURN(variables.emplace_back(), VariableNamed(field, name, model));
   }
   return variables;
 }
 
-absl::StatusOr<Observation> ReadObservation(const v1::Observation& given,
-                                            const FactorGraph& graph) {
+absl::StatusOr<Observation> ReadObservation(const v1::Observation& given, const Model& model) {
   BRACKET_ASSIGN_OR_RETURN(const int variable,
-                           VariableNamed("observations", given.variable(), graph));
-  const int states = graph.domains[variable];
-  if (const auto state = IndexNamed(given.state(), states)) return Observation{variable, *state};
-  return absl::InvalidArgumentError(absl::StrCat("observations: variable ", variable,
+                           VariableNamed("observations", given.variable(), model));
+  if (const auto state = model.FindState(variable, given.state()))
+    return Observation{variable, *state};
+  const std::string choices = Choices(
+      model.domains[variable], model.named() ? model.state_names[variable] : model.variable_names);
+  return absl::InvalidArgumentError(absl::StrCat("observations: variable ", model.Label(variable),
                                                  " has no state named ", Quoted(given.state()),
-                                                 "; it has ", states, ", numbered from 0"));
+                                                 "; it has ", choices));
 }
 
 std::string NameOf(const v1::File& file, const char* field) {
   return file.name().empty() ? field : file.name();
 }
 
-absl::StatusOr<Parsed<Evidence>> ReadEvidence(const v1::Query& request, const FactorGraph& graph) {
+absl::StatusOr<Parsed<Evidence>> ReadEvidence(const v1::Query& request, const Model& model) {
   Parsed<Evidence> evidence;
   if (request.has_evidence_file()) {
     EvidenceLayout layout = EvidenceLayout::kDetect;
@@ -71,25 +74,33 @@ absl::StatusOr<Parsed<Evidence>> ReadEvidence(const v1::Query& request, const Fa
     const v1::File& file = request.evidence_file();
     BRACKET_ASSIGN_OR_RETURN(
         evidence,
-        ReadUaiEvidence(file.content(), NameOf(file, "evidence_file"), graph.domains, layout));
+        ReadUaiEvidence(file.content(), NameOf(file, "evidence_file"), model.domains, layout));
   }
   for (const v1::Observation& given : request.observations()) {
-    BRACKET_ASSIGN_OR_RETURN(evidence.value.emplace_back(), ReadObservation(given, graph));
+    BRACKET_ASSIGN_OR_RETURN(evidence.value.emplace_back(), ReadObservation(given, model));
   }
   return evidence;
 }
 
-absl::StatusOr<std::vector<int>> ReadGivenOrder(const v1::Settings& given,
-                                                const FactorGraph& graph) {
-  if (!given.has_order_file()) return VariablesNamed("order", given.order(), graph);
+absl::StatusOr<std::vector<int>> ReadGivenOrder(const v1::Settings& given, const Model& model) {
+  if (!given.has_order_file()) return VariablesNamed("order", given.order(), model);
   if (!given.order().empty()) {
     return absl::InvalidArgumentError("order_file: give either this or order, not both");
   }
   return ReadOrder(given.order_file().content(), NameOf(given.order_file(), "order_file"),
-                   graph.variable_count());
+                   model.variable_count());
 }
 
-absl::StatusOr<Settings> ReadSettings(const v1::Settings& given, const FactorGraph& graph) {
+absl::StatusOr<std::vector<int>> ReadVariables(const v1::Query& request, const Model& model) {
+  if (!request.has_query_file()) return VariablesNamed("variables", request.variables(), model);
+  if (!request.variables().empty()) {
+    return absl::InvalidArgumentError("query_file: give either this or variables, not both");
+  }
+  return ReadQueryVariables(request.query_file().content(),
+                            NameOf(request.query_file(), "query_file"), model.variable_count());
+}
+
+absl::StatusOr<Settings> ReadSettings(const v1::Settings& given, const Model& model) {
   Settings settings;
   absl::Status status = ReadEnum("algorithm", kAlgorithms, given.algorithm(), settings.algorithm);
   status.Update(
@@ -99,7 +110,7 @@ absl::StatusOr<Settings> ReadSettings(const v1::Settings& given, const FactorGra
   status.Update(ReadEnum("cluster_operator", kClusterOperators, given.cluster_operator(),
                          settings.cluster_operator));
   BRACKET_RETURN_IF_ERROR(status);
-  BRACKET_ASSIGN_OR_RETURN(settings.order, ReadGivenOrder(given, graph));
+  BRACKET_ASSIGN_OR_RETURN(settings.order, ReadGivenOrder(given, model));
   if (given.has_ibound()) settings.ibound = given.ibound();
   if (given.has_mbound()) settings.mbound = given.mbound();
   if (given.has_lookahead()) settings.lookahead = given.lookahead();
@@ -126,20 +137,20 @@ absl::StatusOr<Limits> ReadLimits(const v1::Limits& given, Limits limits) {
 
 }  // namespace
 
-absl::StatusOr<Parsed<Query>> ReadQuery(const v1::Query& request, const FactorGraph& graph,
+absl::StatusOr<Parsed<Query>> ReadQuery(const v1::Query& request, const Model& model,
                                         const Limits& defaults) {
   if (request.task() == v1::TASK_UNSPECIFIED) {
     return absl::InvalidArgumentError("task: one is required");
   }
   Query query;
   BRACKET_RETURN_IF_ERROR(ReadEnum("task", kTasks, request.task(), query.task));
-  BRACKET_ASSIGN_OR_RETURN(Parsed<Evidence> evidence, ReadEvidence(request, graph));
+  BRACKET_ASSIGN_OR_RETURN(Parsed<Evidence> evidence, ReadEvidence(request, model));
   query.evidence = std::move(evidence.value);
-  BRACKET_ASSIGN_OR_RETURN(query.variables,
-                           VariablesNamed("variables", request.variables(), graph));
-  std::sort(query.variables.begin(), query.variables.end());
+  BRACKET_ASSIGN_OR_RETURN(query.variables, ReadVariables(request, model));
+  if (query.task == Task::kMar) std::sort(query.variables.begin(), query.variables.end());
+  if (request.has_top()) query.top = request.top();
   BRACKET_ASSIGN_OR_RETURN(query.limits, ReadLimits(request.limits(), defaults));
-  BRACKET_ASSIGN_OR_RETURN(query.settings, ReadSettings(request.settings(), graph));
+  BRACKET_ASSIGN_OR_RETURN(query.settings, ReadSettings(request.settings(), model));
   return Parsed<Query>{std::move(query), std::move(evidence.warnings)};
 }
 

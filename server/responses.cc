@@ -5,14 +5,53 @@
 namespace bracket::server {
 namespace {
 
-std::string VariableName(int variable) { return std::to_string(variable); }
+using Names = google::protobuf::RepeatedPtrField<std::string>;
 
-void AddMarginals(const Marginals& marginals, const FactorGraph& graph, v1::Update& update) {
+void AddVariableNames(const std::vector<int>& variables, const Model& model, Names& names) {
+  for (const int variable : variables) names.Add(model.VariableName(variable));
+}
+
+void AddStateNames(int variable, const Model& model, Names& names) {
+  if (model.named())
+    names.Add(model.state_names[variable].begin(), model.state_names[variable].end());
+}
+
+void AddAssignment(const Assignment& assignment, const Query& query, const Model& model,
+                   v1::Update& update) {
+  update.mutable_assignment()->Add(assignment.begin(), assignment.end());
+  if (query.task == Task::kMpe && !model.named()) return;
+  for (int i = 0; i < assignment.size(); ++i) {
+    const int variable = query.task == Task::kMmap  ? query.variables[i]
+                         : query.task == Task::kMeu ? model.decisions[i].variable
+                                                    : i;
+    v1::Choice& choice = *update.add_choices();
+    choice.set_variable(model.VariableName(variable));
+    choice.set_state(model.StateName(variable, assignment[i]));
+    choice.set_variable_index(variable);
+  }
+}
+
+void AddSolutions(const std::vector<Solution>& solutions, const Model& model, v1::Update& update) {
+  for (const auto& [assignment, log_value] : solutions) {
+    v1::Solution& solution = *update.add_solutions();
+    solution.mutable_assignment()->Add(assignment.begin(), assignment.end());
+    solution.set_log_value(log_value);
+    for (int variable = 0; model.named() && variable < assignment.size(); ++variable) {
+      if (assignment[variable] == solutions[0].assignment[variable]) continue;
+      v1::Observation& difference = *solution.add_differences();
+      difference.set_variable(model.VariableName(variable));
+      difference.set_state(model.StateName(variable, assignment[variable]));
+    }
+  }
+}
+
+void AddMarginals(const Marginals& marginals, const Model& model, v1::Update& update) {
   int64_t first = 0;
   for (const int variable : marginals.variables) {
-    const int64_t last = first + graph.domains[variable];
+    const int64_t last = first + model.domains[variable];
     v1::Marginal& marginal = *update.add_marginals();
-    marginal.set_variable(VariableName(variable));
+    marginal.set_variable(model.VariableName(variable));
+    AddStateNames(variable, model, *marginal.mutable_states());
     const auto copy = [&](const std::vector<double>& from, auto* to) {
       to->Add(from.begin() + first, from.begin() + last);
     };
@@ -25,25 +64,40 @@ void AddMarginals(const Marginals& marginals, const FactorGraph& graph, v1::Upda
 
 }  // namespace
 
-v1::Model ModelMessage(const std::string& name, const FactorGraph& graph) {
-  v1::Model model;
-  model.set_name(name);
-  model.set_variable_count(graph.variable_count());
-  model.set_factor_count(static_cast<int>(graph.factors.size()));
-  model.set_entry_count(graph.Entries());
-  model.set_size_bytes(graph.Bytes());
-  return model;
+v1::Model ModelMessage(const std::string& name, const Model& model) {
+  v1::Model message;
+  message.set_name(name);
+  message.set_variable_count(model.variable_count());
+  message.set_factor_count(static_cast<int>(model.factors.size()));
+  message.set_entry_count(model.Entries());
+  message.set_size_bytes(model.Bytes());
+  message.set_decision_count(static_cast<int>(model.decisions.size()));
+  message.set_utility_count(static_cast<int>(model.utilities.size()));
+  return message;
 }
 
-v1::ModelDescription DescriptionMessage(const v1::Model& model, const ModelSummary& summary) {
+v1::ModelDescription DescriptionMessage(const v1::Model& heading, const Model& model,
+                                        const ModelSummary& summary) {
   v1::ModelDescription description;
-  *description.mutable_model() = model;
+  *description.mutable_model() = heading;
   description.set_largest_domain(summary.largest_domain);
   description.set_largest_arity(summary.largest_arity);
   description.set_induced_width(summary.induced_width);
   description.set_compilation_count(summary.compilations);
   for (const HeuristicSummary& heuristic : summary.heuristics) {
     *description.add_heuristics() = HeuristicMessage(heuristic);
+  }
+  for (const Decision& decision : model.decisions) {
+    v1::Decision& added = *description.add_decisions();
+    added.set_variable(model.VariableName(decision.variable));
+    AddStateNames(decision.variable, model, *added.mutable_states());
+    AddVariableNames(decision.informed_by, model, *added.mutable_informed_by());
+  }
+  for (const UtilityTable& utility : model.utilities) {
+    v1::UtilityTable& added = *description.add_utilities();
+    added.set_name(utility.name);
+    AddVariableNames(utility.scope, model, *added.mutable_variables());
+    added.mutable_values()->Add(utility.values.begin(), utility.values.end());
   }
   return description;
 }
@@ -62,14 +116,14 @@ v1::Heuristic HeuristicMessage(const HeuristicSummary& summary) {
   return heuristic;
 }
 
-v1::BucketErrors BucketErrorsMessage(const BucketErrorReport& report) {
+v1::BucketErrors BucketErrorsMessage(const BucketErrorReport& report, const Model& model) {
   v1::BucketErrors errors;
   *errors.mutable_heuristic() = HeuristicMessage(report.heuristic);
   errors.set_pseudo_width(report.pseudo_width);
   errors.set_epsilon(report.epsilon);
   for (const BucketErrorSummary& summary : report.buckets) {
     v1::BucketErrors::Bucket& bucket = *errors.add_buckets();
-    bucket.set_variable(VariableName(summary.variable));
+    bucket.set_variable(model.VariableName(summary.variable));
     bucket.set_mini_bucket_count(summary.mini_buckets);
     bucket.set_pseudo_width(summary.pseudo_width);
     bucket.set_mean_error_nats(summary.mean_error);
@@ -81,13 +135,20 @@ v1::BucketErrors BucketErrorsMessage(const BucketErrorReport& report) {
   return errors;
 }
 
-v1::Update UpdateMessage(v1::Update update, const Answer& answer, const FactorGraph& graph) {
+v1::Update UpdateMessage(v1::Update update, const Answer& answer, const Query& query,
+                         const Model& model) {
   update.set_elapsed_seconds(answer.elapsed_seconds);
   update.set_outcome(ToApi(kOutcomes, answer.outcome));
   update.set_stop_reason(ToApi(kStopReasons, answer.stop_reason));
   update.set_log_lower(answer.log_lower);
   update.set_log_upper(answer.log_upper);
-  if (update.task() != v1::TASK_MPE) update.set_log_estimate(answer.log_estimate);
+  if (query.task == Task::kPr || query.task == Task::kMar)
+    update.set_log_estimate(answer.log_estimate);
+  if (query.task == Task::kMeu) {
+    update.set_utility_lower(answer.utility_lower);
+    update.set_utility_upper(answer.utility_upper);
+  }
+  if (query.top) update.set_proved_rank_count(answer.proved_ranks);
   update.set_nodes(answer.nodes);
   update.set_method(answer.method);
   if (answer.width_used) update.set_width_used(*answer.width_used);
@@ -99,8 +160,9 @@ v1::Update UpdateMessage(v1::Update update, const Answer& answer, const FactorGr
     sampling.set_confidence(answer.sampling->confidence);
     sampling.set_sample_count(answer.sampling->samples);
   }
-  update.mutable_assignment()->Add(answer.assignment.begin(), answer.assignment.end());
-  AddMarginals(answer.marginals, graph, update);
+  AddAssignment(answer.assignment, query, model, update);
+  AddSolutions(answer.solutions, model, update);
+  AddMarginals(answer.marginals, model, update);
   return update;
 }
 

@@ -3,19 +3,21 @@
 #include <string>
 
 #include "bracket/v1/bracket.pb.h"
-#include "lib/model/factor_graph.h"
+#include "lib/model/model.h"
 #include "lib/solve/answer.h"
 #include "lib/solve/compiled_model.h"
 
 // The API's form of the solver's results.
 namespace bracket::server {
 
-v1::Model ModelMessage(const std::string& name, const FactorGraph& graph);
-v1::ModelDescription DescriptionMessage(const v1::Model& model, const ModelSummary& summary);
+v1::Model ModelMessage(const std::string& name, const Model& model);
+v1::ModelDescription DescriptionMessage(const v1::Model& heading, const Model& model,
+                                        const ModelSummary& summary);
 v1::Heuristic HeuristicMessage(const HeuristicSummary& summary);
-v1::BucketErrors BucketErrorsMessage(const BucketErrorReport& report);
+v1::BucketErrors BucketErrorsMessage(const BucketErrorReport& report, const Model& model);
 
 // `update` comes with the fields that all updates of its query share, `task` among them.
-v1::Update UpdateMessage(v1::Update update, const Answer& answer, const FactorGraph& graph);
+v1::Update UpdateMessage(v1::Update update, const Answer& answer, const Query& query,
+                         const Model& model);
 
 }  // namespace bracket::server

@@ -25,9 +25,29 @@ double SecondsBeforeDeadline(double seconds_left) {
   return std::max({0.0, seconds_left / 2, seconds_left - std::clamp(seconds_left / 10, 0.1, 1.0)});
 }
 
-// How many numbers the assignment or the marginals of `query` have.
-int64_t DetailSize(const Query& query, const FactorGraph& graph) {
-  if (query.task != Task::kMar) return query.task == Task::kMpe ? graph.variable_count() : 0;
+// A message's strings have to be UTF-8, which a file's names need not be.
+absl::Status CheckNames(const Model& model, const std::string& file_name) {
+  absl::Status status;
+  const auto check = [&](const std::string& name) {
+    if (!status.ok() || google::protobuf::internal::IsStructurallyValidUTF8(name)) return;
+    status = absl::InvalidArgumentError(
+        absl::StrCat(file_name, ": the name \"", absl::CHexEscape(name.substr(0, 100)),
+                     "\" is not UTF-8; save the file as UTF-8, or declare it as ISO-8859-1"));
+  };
+  for (const std::string& name : model.variable_names) check(name);
+  for (const std::vector<std::string>& names : model.state_names)
+    std::for_each(names.begin(), names.end(), check);
+  for (const UtilityTable& utility : model.utilities) check(utility.name);
+  return status;
+}
+
+// How many numbers the assignments or the marginals of `query` have.
+int64_t DetailSize(const Query& query, const Model& graph) {
+  if (query.task == Task::kMpe)
+    return int64_t{graph.variable_count()} * (1 + query.top.value_or(0));
+  if (query.task == Task::kMmap) return 4 * std::ssize(query.variables);
+  if (query.task == Task::kMeu) return 4 * std::ssize(graph.decisions);
+  if (query.task == Task::kPr) return 0;
   int64_t states = 0;
   for (const int variable : query.variables) states += graph.domains[variable];
   if (states == 0) states = std::accumulate(graph.domains.begin(), graph.domains.end(), int64_t{0});
@@ -59,7 +79,8 @@ absl::StatusOr<v1::LoadModelResponse> Service::LoadModel(const v1::LoadModelRequ
                                                          std::string_view bytes) {
   BRACKET_RETURN_IF_ERROR(CheckLoad(header));
   const std::string file_name = header.file_name().empty() ? "data" : header.file_name();
-  BRACKET_ASSIGN_OR_RETURN(Parsed<FactorGraph> graph, ReadModel(bytes, file_name));
+  BRACKET_ASSIGN_OR_RETURN(Parsed<Model> graph, ReadModel(bytes, file_name));
+  BRACKET_RETURN_IF_ERROR(CheckNames(graph.value, file_name));
   v1::LoadModelResponse response;
   *response.mutable_model() = ModelMessage(header.name(), graph.value);
   AddWarnings(graph.warnings, response);
@@ -97,7 +118,8 @@ absl::StatusOr<v1::ModelDescription> Service::DescribeModel(const std::string& n
   const Stop in_time(call.stop(), SecondsBeforeDeadline(caller.seconds_left));
   v1::ModelDescription description;
   const auto describe = [&] {
-    description = DescriptionMessage(model.summary, model.compiled->Describe(in_time));
+    description = DescriptionMessage(model.summary, model.compiled->definition(),
+                                     model.compiled->Describe(in_time));
     return absl::OkStatus();
   };
   BRACKET_RETURN_IF_ERROR(RunJob(describe, call.stop(), in_time.SecondsLeft(), caller));
@@ -127,7 +149,7 @@ absl::StatusOr<v1::BucketErrors> Service::GetBucketErrors(const v1::Query& reque
   v1::BucketErrors errors;
   const auto measure = [&] {
     const auto report = accepted.model->BucketErrors(accepted.AsOfNow(), call.stop());
-    if (report.ok()) errors = BucketErrorsMessage(*report);
+    if (report.ok()) errors = BucketErrorsMessage(*report, accepted.model->definition());
     return report.status();
   };
   BRACKET_RETURN_IF_ERROR(
@@ -140,7 +162,7 @@ absl::StatusOr<v1::Update> Service::Solve(const v1::Query& request, const Caller
                                           const UpdateSink& on_running) {
   BRACKET_ASSIGN_OR_RETURN(const Accepted accepted, Accept(request, caller));
   const Query& query = accepted.query.value;
-  const FactorGraph& graph = accepted.model->graph();
+  const Model& graph = accepted.model->definition();
   BRACKET_ASSIGN_OR_RETURN(const std::unique_ptr<Solver> solver,
                            Solver::Create(accepted.model, query));
   ActiveCalls::Call call(calls_);
@@ -154,7 +176,7 @@ absl::StatusOr<v1::Update> Service::Solve(const v1::Query& request, const Caller
   std::function<void()> on_change;
   if (on_running) {
     stream.emplace(*solver, DetailSize(query, graph), [&](const Answer& answer) {
-      on_running(UpdateMessage(heading, answer, graph));
+      on_running(UpdateMessage(heading, answer, query, graph));
     });
     on_change = [&] { stream->NoteChange(); };
   }
@@ -165,7 +187,7 @@ absl::StatusOr<v1::Update> Service::Solve(const v1::Query& request, const Caller
   };
   BRACKET_RETURN_IF_ERROR(
       RunJob(solve, call.stop(), query.limits.seconds, caller, stream ? &*stream : nullptr));
-  return UpdateMessage(std::move(heading), *last, graph);
+  return UpdateMessage(std::move(heading), *last, query, graph);
 }
 
 absl::Status Service::StopQuery(const std::string& query_id) {
@@ -189,7 +211,7 @@ absl::StatusOr<Service::Accepted> Service::Accept(const v1::Query& request,
   const Limits defaults{.threads = options_.threads,
                         .memory_bytes = options_.memory_bytes / (options_.long_lived ? 2 : 1)};
   BRACKET_ASSIGN_OR_RETURN(Parsed<Query> query,
-                           ReadQuery(request, model.compiled->graph(), defaults));
+                           ReadQuery(request, model.compiled->definition(), defaults));
   Limits& limits = query.value.limits;
   limits.seconds = std::min(limits.seconds, SecondsBeforeDeadline(caller.seconds_left));
   limits.threads = std::min(limits.threads, options_.threads);

@@ -41,18 +41,30 @@ const char* Ending(const v1::Update& update) {
   }
 }
 
+std::string UtilityText(double utility) { return absl::StrFormat("%.10g", utility); }
+
+Rows UtilityRows(const v1::Update& update) {
+  if (update.outcome() == v1::OUTCOME_SOLVED)
+    return {{"expected utility", UtilityText(update.utility_lower())}};
+  return {{"expected utility at least", UtilityText(update.utility_lower())},
+          {"expected utility at most", UtilityText(update.utility_upper())}};
+}
+
 Rows ValueRows(const v1::Update& update) {
-  const bool mpe = update.task() == v1::TASK_MPE;
+  if (update.task() == v1::TASK_MEU) return UtilityRows(update);
+  const std::string name = update.task() == v1::TASK_MPE    ? "MPE"
+                           : update.task() == v1::TASK_MMAP ? "MMAP"
+                                                            : "Z";
   Rows rows = {{"", "natural log", "value"}};
   const auto add = [&](const std::string& label, double log_value) {
     rows.push_back({label, LogText(log_value), PlainText(log_value)});
   };
   if (update.outcome() == v1::OUTCOME_SOLVED) {
-    add(mpe ? "MPE" : "Z", mpe ? update.log_lower() : update.log_estimate());
+    add(name, update.has_log_estimate() ? update.log_estimate() : update.log_lower());
     return rows;
   }
-  add(mpe ? "MPE at least" : "Z at least", update.log_lower());
-  add(mpe ? "MPE at most" : "Z at most", update.log_upper());
+  add(name + " at least", update.log_lower());
+  add(name + " at most", update.log_upper());
   rows.push_back({"gap", LogText(update.log_upper() - update.log_lower())});
   if (update.has_log_estimate()) add("Z estimate", update.log_estimate());
   if (update.has_sampling()) {
@@ -66,6 +78,8 @@ Rows ValueRows(const v1::Update& update) {
 std::string WorkText(const v1::Update& update) {
   std::vector<std::string> facts;
   if (!update.method().empty()) facts.push_back(update.method());
+  if (update.has_proved_rank_count())
+    facts.push_back(absl::StrCat("ranks proved: ", update.proved_rank_count()));
   if (update.has_width_used()) facts.push_back(absl::StrCat("width ", update.width_used()));
   if (update.nodes() > 0) facts.push_back(CountText(update.nodes()) + " nodes");
   if (update.has_sampling())
@@ -76,11 +90,18 @@ std::string WorkText(const v1::Update& update) {
 }
 
 std::string AssignmentText(const v1::Update& update) {
+  if (update.task() == v1::TASK_MEU && update.assignment().empty()) {
+    return std::isinf(update.utility_lower()) ? "The evidence is not yet known to be possible.\n"
+                                              : "The model has no decision.\n";
+  }
   if (update.assignment().empty()) return "No assignment of positive weight is known.\n";
   std::string text = "variable=state:\n";
   size_t line_start = text.size();
-  for (int variable = 0; variable < update.assignment_size(); ++variable) {
-    const std::string item = absl::StrCat(variable, "=", update.assignment(variable));
+  for (int i = 0; i < update.assignment_size(); ++i) {
+    const std::string item =
+        update.choices().empty()
+            ? absl::StrCat(i, "=", update.assignment(i))
+            : absl::StrCat(update.choices(i).variable(), "=", update.choices(i).state());
     if (text.size() - line_start + item.size() > kLineWidth) {
       text.back() = '\n';
       line_start = text.size();
@@ -91,6 +112,26 @@ std::string AssignmentText(const v1::Update& update) {
   return text;
 }
 
+std::string SolutionsText(const v1::Update& update) {
+  Rows rows = {{"rank", "natural log", "value", "proved", "differs from rank 1 in"}};
+  for (int rank = 0; rank < update.solutions_size(); ++rank) {
+    const v1::Solution& solution = update.solutions(rank);
+    std::vector<std::string> items;
+    for (const v1::Observation& difference : solution.differences()) {
+      items.push_back(absl::StrCat(difference.variable(), "=", difference.state()));
+    }
+    for (int i = 0; solution.differences().empty() && i < solution.assignment_size(); ++i) {
+      if (solution.assignment(i) != update.solutions(0).assignment(i))
+        items.push_back(absl::StrCat(i, "=", solution.assignment(i)));
+    }
+    rows.push_back({absl::StrCat(rank + 1), LogText(solution.log_value()),
+                    PlainText(solution.log_value()),
+                    rank < update.proved_rank_count() ? "yes" : "no"});
+    if (rank > 0) rows.back().push_back(absl::StrJoin(items, " "));
+  }
+  return TableText(rows);
+}
+
 std::string MarginalsText(const v1::Update& update) {
   const bool exact = update.outcome() == v1::OUTCOME_SOLVED;
   Rows rows = {{"variable", "state", exact ? "probability" : "estimate"}};
@@ -98,7 +139,8 @@ std::string MarginalsText(const v1::Update& update) {
   const auto text = [](double probability) { return absl::StrFormat("%.6g", probability); };
   for (const v1::Marginal& marginal : update.marginals()) {
     for (int state = 0; state < marginal.estimate_size(); ++state) {
-      rows.push_back({state == 0 ? marginal.variable() : "", std::to_string(state),
+      rows.push_back({state == 0 ? marginal.variable() : "",
+                      marginal.states().empty() ? std::to_string(state) : marginal.states(state),
                       text(marginal.estimate(state))});
       if (exact) continue;
       rows.back().push_back(text(marginal.lower(state)));
@@ -111,9 +153,12 @@ std::string MarginalsText(const v1::Update& update) {
 }  // namespace
 
 std::string ProgressText(const v1::Update& update) {
-  return absl::StrFormat("%5.1f s  [%s, %s]  gap %.3g  %s", update.elapsed_seconds(),
-                         LogText(update.log_lower()), LogText(update.log_upper()),
-                         update.log_upper() - update.log_lower(), WorkText(update));
+  const bool meu = update.task() == v1::TASK_MEU;
+  const double lower = meu ? update.utility_lower() : update.log_lower();
+  const double upper = meu ? update.utility_upper() : update.log_upper();
+  const auto text = meu ? UtilityText : LogText;
+  return absl::StrFormat("%5.1f s  [%s, %s]  gap %.3g  %s", update.elapsed_seconds(), text(lower),
+                         text(upper), upper - lower, WorkText(update));
 }
 
 std::string AnswerText(const v1::Update& update) {
@@ -124,7 +169,8 @@ std::string AnswerText(const v1::Update& update) {
   std::string text =
       absl::StrFormat("%s %.3f s%s\n\n%s", Ending(update), update.elapsed_seconds(),
                       work.empty() ? "" : " (" + work + ")", TableText(ValueRows(update)));
-  if (update.task() == v1::TASK_MPE) absl::StrAppend(&text, "\n", AssignmentText(update));
+  if (!update.has_log_estimate()) absl::StrAppend(&text, "\n", AssignmentText(update));
+  if (!update.solutions().empty()) absl::StrAppend(&text, "\n", SolutionsText(update));
   if (update.task() == v1::TASK_MAR) absl::StrAppend(&text, "\n", MarginalsText(update));
   return text;
 }
@@ -137,6 +183,13 @@ std::string UaiResultText(const v1::Update& update) {
     if (std::isinf(update.log_lower())) return "MPE\n";
     return absl::StrCat("MPE\n", update.assignment_size(), " ",
                         absl::StrJoin(update.assignment(), " "), "\n");
+  }
+  if (update.task() == v1::TASK_MMAP) {
+    if (update.choices().empty()) return "MMAP\n";
+    std::string text = absl::StrCat("MMAP\n", update.choices_size());
+    for (int i = 0; i < update.choices_size(); ++i)
+      absl::StrAppend(&text, " ", update.choices(i).variable_index(), " ", update.assignment(i));
+    return text + "\n";
   }
   if (update.outcome() == v1::OUTCOME_IMPOSSIBLE) return "MAR\n";
   std::string text = absl::StrCat("MAR\n", update.marginals_size());

@@ -86,7 +86,8 @@ void AddServerOption(CLI::App& app, Arguments& arguments, bool required) {
 
 void AddFormatOption(CLI::App& app, Arguments& arguments) {
   std::vector<std::string> formats = {"text", "json"};  // in the order of Format
-  if (arguments.command == Command::kSolve) formats.emplace_back("uai");
+  if (arguments.command == Command::kSolve && arguments.query.task() != v1::TASK_MEU)
+    formats.emplace_back("uai");
   AddChoice(app, "--format", formats, "One of",
             [&](int choice) { arguments.format = static_cast<Format>(choice); });
 }
@@ -100,11 +101,18 @@ void AddModelOptions(CLI::App& app, Arguments& arguments) {
 void AddSolveOptions(CLI::App& app, Arguments& arguments, v1::Task task) {
   arguments.query.set_task(task);
   AddModelOptions(app, arguments);
-  if (task == v1::TASK_MAR) {
+  if (task == v1::TASK_MPE)
+    AddField(app, arguments.query, "top", "List this many of the best assignments", "K");
+  if (task == v1::TASK_MAR || task == v1::TASK_MMAP) {
     const auto want = [&](const std::vector<std::string>& names) {
       for (const std::string& name : names) arguments.query.add_variables(ValidUtf8(name));
     };
-    AddOption<std::vector<std::string>>(app, "--variables", "A,B", "The wanted ones [all]", want)
+    AddPath(app, "--query", arguments.query_path,
+            "A count, then variables; in place of --variables");
+    AddOption<std::vector<std::string>>(
+        app, "--variables", "A,B",
+        task == v1::TASK_MAR ? "The wanted ones [all]" : "The maximised ones", want)
+        ->excludes("--query")
         ->delimiter(',')
         ->allow_extra_args(false);
   }
@@ -186,6 +194,10 @@ std::optional<int> ParseArguments(int argc, char** argv, Arguments& arguments) {
       [&](CLI::App& app) { AddSolveOptions(app, arguments, v1::TASK_PR); });
   add("mar", Command::kSolve, "Find each variable's posterior marginal",
       [&](CLI::App& app) { AddSolveOptions(app, arguments, v1::TASK_MAR); });
+  add("mmap", Command::kSolve, "Find the most probable states of some variables",
+      [&](CLI::App& app) { AddSolveOptions(app, arguments, v1::TASK_MMAP); });
+  add("meu", Command::kSolve, "Find the decisions of the largest expected utility",
+      [&](CLI::App& app) { AddSolveOptions(app, arguments, v1::TASK_MEU); });
   arguments.query.set_task(v1::TASK_MPE);
   add("info", Command::kInfo, "Show a model's sizes, width and compiled tables",
       [&](CLI::App& app) {
@@ -227,8 +239,8 @@ std::optional<int> ParseArguments(int argc, char** argv, Arguments& arguments) {
 std::string InTermsOfOptions(const absl::Status& error, const Arguments& arguments) {
   std::string message(error.message());
   if (!absl::IsInvalidArgument(error)) return message;
-  for (const std::string& path :
-       {arguments.model, arguments.upload_path, arguments.evidence_path, arguments.order_path}) {
+  for (const std::string& path : {arguments.model, arguments.upload_path, arguments.evidence_path,
+                                  arguments.order_path, arguments.query_path}) {
     if (message.starts_with(path + ":")) return message;
   }
   const std::string field = message.substr(0, message.find_first_of(": "));
@@ -237,7 +249,9 @@ std::string InTermsOfOptions(const absl::Status& error, const Arguments& argumen
     return (field == "evidence" ? "--observed" : OptionName(field)) + rest;
   }
   if (field == "observations") return "--observe" + rest;
-  const bool is_option = field == "gap" || field == "width" || field == "variables" ||
+  if (field == "variables" && !arguments.query_path.empty()) return arguments.query_path + rest;
+  const bool is_option = field == "gap" || field == "width" || field == "top" ||
+                         field == "variables" ||
                          v1::Settings::descriptor()->FindFieldByName(field) != nullptr;
   return is_option ? OptionName(field) + rest : message;
 }

@@ -25,6 +25,7 @@ struct Arguments {
   double seconds = Limits().seconds;
   std::string evidence_path;
   std::string order_path;
+  std::string query_path;
   bool bucket_errors = false;
 
   std::string upload_path;

@@ -19,7 +19,7 @@ namespace {
 
 using server::JsonLine;
 
-constexpr int64_t kLargestRequestFileBytes = 30 << 20;  // two fit in a request
+constexpr int64_t kLargestRequestFileBytes = 20 << 20;  // three fit in a request
 constexpr double kLongestSeconds = 1e9;
 
 template <typename Message>
@@ -73,12 +73,18 @@ absl::Status Attach(const std::string& path, v1::File& file) {
 absl::StatusOr<v1::Query> MakeQuery(const Arguments& arguments, Client& client,
                                     Clock::time_point start) {
   v1::Query query = arguments.query;
+  if (query.has_top() && arguments.format == Format::kUai) {
+    return absl::InvalidArgumentError("top: the uai format holds one assignment; use text or json");
+  }
   if (!arguments.evidence_path.empty()) {
     BRACKET_RETURN_IF_ERROR(Attach(arguments.evidence_path, *query.mutable_evidence_file()));
   }
   if (!arguments.order_path.empty()) {
     BRACKET_RETURN_IF_ERROR(
         Attach(arguments.order_path, *query.mutable_settings()->mutable_order_file()));
+  }
+  if (!arguments.query_path.empty()) {
+    BRACKET_RETURN_IF_ERROR(Attach(arguments.query_path, *query.mutable_query_file()));
   }
   BRACKET_ASSIGN_OR_RETURN(*query.mutable_model(), OpenModel(arguments, client));
   const double left = std::clamp(arguments.seconds - SecondsSince(start), 0.0, kLongestSeconds);

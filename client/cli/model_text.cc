@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "client/cli/text.h"
 
 namespace bracket::cli {
@@ -21,6 +22,17 @@ std::string HeuristicsText(const std::vector<v1::Heuristic>& heuristics) {
                     absl::StrFormat("%.6f", heuristic.log_upper()),
                     BytesText(heuristic.table_bytes()), BytesText(heuristic.lookahead_bytes()),
                     CountText(heuristic.use_count())});
+  }
+  return TableText(rows);
+}
+
+std::string DiagramText(const v1::ModelDescription& description) {
+  Rows rows = {{"kind", "name", "given"}};
+  for (const v1::Decision& decision : description.decisions()) {
+    rows.push_back({"decision", decision.variable(), absl::StrJoin(decision.informed_by(), ", ")});
+  }
+  for (const v1::UtilityTable& utility : description.utilities()) {
+    rows.push_back({"utility", utility.name(), absl::StrJoin(utility.variables(), ", ")});
   }
   return TableText(rows);
 }
@@ -55,6 +67,7 @@ std::string DescriptionText(const v1::ModelDescription& description) {
                                 {"induced width", CountText(description.induced_width())},
                                 {"memory", BytesText(model.size_bytes())},
                                 {"compilations", CountText(description.compilation_count())}});
+  if (model.decision_count() + model.utility_count() > 0) text += "\n" + DiagramText(description);
   const auto& heuristics = description.heuristics();
   if (!heuristics.empty()) text += "\n" + HeuristicsText({heuristics.begin(), heuristics.end()});
   return text;

@@ -59,10 +59,13 @@ absl::StatusOr<MiniBucketTree::Pointer> MiniBucketTree::Allocate(
 
 absl::StatusOr<MiniBucketTree::Pointer> MiniBucketTree::Build(
     std::shared_ptr<const FactorGraph> graph, MiniBucketPlan plan, Relaxation relaxation,
-    bool match, const Resources& resources) {
+    bool match, const Resources& resources, const std::vector<bool>& maximised) {
   absl::StatusOr<Pointer> tree = Allocate(std::move(graph), std::move(plan), relaxation, resources);
   if (!tree.ok()) return tree;
   const MiniBucketPlan& shape = (*tree)->plan();
+  for (int node = 0; node < shape.nodes.size() && !maximised.empty(); ++node) {
+    if (maximised[shape.nodes[node].variable()]) (*tree)->reductions_[node] = Reduction::Max();
+  }
   for (int variable = 0; variable + 1 < shape.first.size(); ++variable) {
     if (resources.stop.Reached()) return Stopped();
     if (match && shape.BucketSize(variable) > 1 && !(*tree)->Match(variable, resources)) {

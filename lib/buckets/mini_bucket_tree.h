@@ -36,10 +36,12 @@ class MiniBucketTree {
                                           MiniBucketPlan plan, Relaxation relaxation,
                                           const Resources& resources);
   // Allocates and runs one pass, with moment matching (Ihler et al. 2012) if `match`, which applies
-  // to kMax and kHolder. CANCELLED if stopped first.
+  // to kMax and kHolder. CANCELLED if stopped first. The mini-buckets of a variable that is marked
+  // in `maximised` all maximise, whatever the relaxation, as marginal MAP needs.
   static absl::StatusOr<Pointer> Build(std::shared_ptr<const FactorGraph> graph,
                                        MiniBucketPlan plan, Relaxation relaxation, bool match,
-                                       const Resources& resources);
+                                       const Resources& resources,
+                                       const std::vector<bool>& maximised = {});
   // `base` under evidence on its own variable numbers. Only the messages between an observed
   // variable and a root are computed; the rest are shared. An upper bound can only tighten.
   static absl::StatusOr<Pointer> Observe(std::shared_ptr<const MiniBucketTree> base,

@@ -4,16 +4,24 @@
 #include "absl/strings/str_cat.h"
 #include "lib/io/file.h"
 #include "lib/io/uai.h"
+#include "lib/io/xmlbif.h"
 
 namespace bracket {
 namespace {
 
 struct Format {
   const char* suffix;  // in lower case
-  absl::StatusOr<Parsed<FactorGraph>> (*read)(std::string_view bytes, std::string_view file_name);
+  absl::StatusOr<Parsed<Model>> (*read)(std::string_view bytes, std::string_view file_name);
 };
 
-constexpr Format kFormats[] = {{".uai", ReadUai}};
+absl::StatusOr<Parsed<Model>> ReadUaiModel(std::string_view bytes, std::string_view file_name) {
+  absl::StatusOr<Parsed<FactorGraph>> graph = ReadUai(bytes, file_name);
+  if (!graph.ok()) return graph.status();
+  return Parsed<Model>{{std::move(graph->value)}, std::move(graph->warnings)};
+}
+
+constexpr Format kFormats[] = {
+    {".uai", ReadUaiModel}, {".xml", ReadXmlBif}, {".xmlbif", ReadXmlBif}, {".bifxml", ReadXmlBif}};
 
 std::string_view LastComponent(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
@@ -40,18 +48,18 @@ std::optional<std::string> ModelNameOfFile(std::string_view file_name) {
   return std::string(name.substr(0, name.rfind('.')));
 }
 
-absl::StatusOr<Parsed<FactorGraph>> ReadModel(std::string_view bytes, std::string_view file_name) {
+absl::StatusOr<Parsed<Model>> ReadModel(std::string_view bytes, std::string_view file_name) {
   if (const Format* format = FormatOf(file_name)) return format->read(bytes, file_name);
   // Another suffix is never tried as UAI: an LG file would pass for one, with other values.
   const std::string suffix = Suffix(file_name);
-  if (suffix.empty()) return ReadUai(bytes, file_name);
+  if (suffix.empty()) return ReadUaiModel(bytes, file_name);
   std::string message = absl::StrCat(std::string(file_name), ": the suffix ", suffix,
                                      " names no model format; the known ones are");
   for (const Format& format : kFormats) absl::StrAppend(&message, " ", format.suffix);
   return absl::InvalidArgumentError(message);
 }
 
-absl::StatusOr<Parsed<FactorGraph>> ReadModelFile(const std::string& path) {
+absl::StatusOr<Parsed<Model>> ReadModelFile(const std::string& path) {
   const absl::StatusOr<FileBytes> file = FileBytes::Read(path);
   if (!file.ok()) return file.status();
   return ReadModel(file->view(), path);

@@ -6,7 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "lib/io/parsed.h"
-#include "lib/model/factor_graph.h"
+#include "lib/model/model.h"
 
 namespace bracket {
 
@@ -16,9 +16,9 @@ std::optional<std::string> ModelNameOfFile(std::string_view file_name);
 
 // Reads `bytes` in the format that the suffix of `file_name` names. A name without a suffix, such
 // as /dev/stdin, means UAI; an unknown suffix is an error that lists the known ones.
-absl::StatusOr<Parsed<FactorGraph>> ReadModel(std::string_view bytes, std::string_view file_name);
+absl::StatusOr<Parsed<Model>> ReadModel(std::string_view bytes, std::string_view file_name);
 
 // FileBytes::Read, then ReadModel.
-absl::StatusOr<Parsed<FactorGraph>> ReadModelFile(const std::string& path);
+absl::StatusOr<Parsed<Model>> ReadModelFile(const std::string& path);
 
 }  // namespace bracket

@@ -17,7 +17,8 @@ Aobb::Aobb(std::shared_ptr<const SearchSpace> space, const std::shared_ptr<Memor
       cache_(memory, cache_bytes * 7 / 8),
       solutions_(*space_, memory, cache_bytes / 8),
       frames_(space_->nodes.size()),
-      child_solutions_(space_->nodes.size()) {
+      child_solutions_(space_->nodes.size()),
+      top_(space_->root()) {
   size_t states = 0;
   size_t bounds = 0;
   for (const SearchSpace::Node& node : space_->nodes) {
@@ -170,6 +171,10 @@ inline bool Aobb::Choose(int variable) {
       frame.total += known->cost - std::exchange(bound, known->cost);
       frame.children[i] = known->solution;
     }
+    for (const int top : node.sums) {
+      if (frame.total < frame.budget)
+        frame.total += sum_cost_(top, cursor_.states(), lookahead_work_);
+    }
     if (frame.total < frame.budget) {
       frame.child = 0;
       return true;
@@ -205,7 +210,8 @@ Aobb::Progress Aobb::Run(const Stop& stop, double most_work) {
     Frame& frame = frames_[variable];
     if (frame.child == kNoState && !Choose(variable)) {
       const ContextCache::Result result = Leave(variable);
-      if (current_ < 0) {
+      if (variable == top_) {
+        current_ = -1;
         result_ = result;
         break;
       }
@@ -239,6 +245,31 @@ Aobb::Progress Aobb::Run(const Stop& stop, double most_work) {
     frame.child = kNoState;
   }
   return Progress::kFinished;
+}
+
+std::optional<double> Aobb::SolveBelow(int variable, Assignment& states, double budget,
+                                       const Stop& stop) {
+  const std::vector<SearchSpace::Node>& nodes = space_->nodes;
+  const int parent = nodes[variable].parent;
+  for (int above = parent; above >= 0; above = nodes[above].parent) {
+    if (above != space_->root()) cursor_.Set(above, states[above]);
+    frames_[above].solution = 0;
+    std::fill_n(frames_[above].children, nodes[above].children.size(), 0);
+  }
+  std::optional<ContextCache::Result> result;
+  if (const int slot = nodes[variable].key_slot; slot >= 0)
+    result = cache_.Find(cursor_.offset(slot));
+  if (!result || (result->solution == 0 && result->cost < budget)) {
+    top_ = variable;
+    Enter(variable, budget);
+    result = Run(stop) == Progress::kFinished ? std::optional(result_) : std::nullopt;
+  }
+  if (current_ < 0) current_ = parent;
+  for (; current_ >= 0; current_ = nodes[current_].parent) cursor_.Set(current_, 0);
+  if (!result) return std::nullopt;
+  if (result->solution == 0 || result->cost >= budget) return std::max(result->cost, budget);
+  solutions_.Write(variable, result->solution, states);
+  return result->cost;
 }
 
 bool Aobb::MakeRoomForSolutions() {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "lib/search/context_cache.h"
@@ -24,6 +26,18 @@ class Aobb {
   void SetLookahead(const std::shared_ptr<const Lookahead>& lookahead);
   // Looks ahead from one, over pruned subtrees. Allowed at any pause.
   void SetLookahead(int variable, const std::shared_ptr<const Lookahead>& lookahead);
+
+  // For marginal MAP: how far the tables overstate the sum over the subtree of `top`, one of a
+  // node's sums, when the variables above it are in `states`. It adds its nanoseconds to `work`.
+  using SumCost = std::function<double(int top, std::span<const int> states, int64_t& work)>;
+  void SetSumCost(SumCost cost) { sum_cost_ = std::move(cost); }
+
+  // Solves only the subproblem at a searched `variable`, whose ancestors are as in `states`. If it
+  // can cost less than `budget`, returns the least cost and writes the searched variables' states.
+  // Otherwise returns a bound of at least `budget`. Empty if stopped or out of memory. Not to be
+  // mixed with Start.
+  std::optional<double> SolveBelow(int variable, Assignment& states, double budget,
+                                   const Stop& stop);
 
   // Starts to look for the best assignment among those of log weight above `floor`.
   void Start(double floor);
@@ -86,6 +100,7 @@ class Aobb {
   const std::shared_ptr<const SearchSpace> space_;
   std::vector<std::shared_ptr<const Lookahead>> lookaheads_;
   Lookahead::Scratch scratch_;
+  SumCost sum_cost_;
   Cursor cursor_;
   ContextCache cache_;
   SolutionStore solutions_;
@@ -94,6 +109,7 @@ class Aobb {
   std::vector<double> bounds_;
   std::vector<double> costs_;
   std::vector<uint32_t> child_solutions_;
+  int top_;           // where the search began
   int current_ = -1;  // the deepest variable on the path, with no state chosen or a child to solve
   ContextCache::Result result_ = {0, 0};  // of the root, once there is no path
   int64_t nodes_ = 0;

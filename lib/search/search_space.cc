@@ -8,7 +8,7 @@
 namespace bracket {
 namespace {
 
-void LinkNodes(const PseudoTree& pseudo_tree, SearchSpace& space) {
+void LinkNodes(const PseudoTree& pseudo_tree, int summed, SearchSpace& space) {
   const MiniBucketPlan& plan = space.tree->plan();
   std::vector<int> splits(space.nodes.size());
   space.all_children = pseudo_tree.children;
@@ -22,9 +22,13 @@ void LinkNodes(const PseudoTree& pseudo_tree, SearchSpace& space) {
     node.parent = pseudo_tree.parent[variable] < 0 ? space.root() : pseudo_tree.parent[variable];
     splits[variable] += plan.BucketSize(variable) - 1;
     if (splits[variable] == 0) continue;
-    ++node.height;
     SearchSpace::Node& parent = space.nodes[node.parent];
     splits[node.parent] += splits[variable];
+    if (variable < summed) {
+      if (node.parent >= summed) parent.sums.push_back(variable);
+      continue;
+    }
+    ++node.height;
     parent.height = std::max(parent.height, node.height);
     parent.children.push_back(variable);
   }
@@ -87,7 +91,7 @@ void AddKeys(const PseudoTree& pseudo_tree, SearchSpace& space) {
 
 }  // namespace
 
-SearchSpace::SearchSpace(std::shared_ptr<const MiniBucketTree> compiled)
+SearchSpace::SearchSpace(std::shared_ptr<const MiniBucketTree> compiled, int summed)
     : tree(std::move(compiled)),
       nodes(tree->graph().domains.size() + 1),
       log_bound(tree->LogBound()) {
@@ -97,7 +101,7 @@ SearchSpace::SearchSpace(std::shared_ptr<const MiniBucketTree> compiled)
   std::vector<int> order(nodes.size() - 1);
   std::iota(order.begin(), order.end(), 0);
   const PseudoTree pseudo_tree = BuildPseudoTree(tree->graph(), order, 0x1p63 / count);
-  LinkNodes(pseudo_tree, *this);
+  LinkNodes(pseudo_tree, summed, *this);
   for (int index = 0; index < tree->plan().nodes.size(); ++index) {
     AddSlot(*this, tree->Message(index).scope, 0);
   }

@@ -37,10 +37,15 @@ struct SearchSpace {
     int searched_updates = 0;  // the first ones, for tables of variables that are searched
     int key_slot = -1;         // numbers its context uniquely among all, if a cache can help it
 
+    // Its summed children that have a split bucket below them.
+    std::vector<int> sums;
+
     bool searched() const { return height > 0; }
   };
 
-  explicit SearchSpace(std::shared_ptr<const MiniBucketTree> tree);
+  // For marginal MAP, the first `summed` variables are those that the tree sums, and are never
+  // searched.
+  explicit SearchSpace(std::shared_ptr<const MiniBucketTree> tree, int summed = 0);
 
   int root() const { return static_cast<int>(nodes.size()) - 1; }
   int64_t Bytes() const;

@@ -123,6 +123,19 @@ std::vector<std::vector<double>> SimplifiedSum::Lift(
   return lifted;
 }
 
+std::vector<int> WantedSurvivors(std::vector<bool> wanted, const Trail& trail) {
+  wanted.resize(trail.final_domains.size());
+  for (const auto& step : trail.steps) {
+    const auto* tied = std::get_if<Trail::Substitution>(&step);
+    if (tied != nullptr && wanted[tied->variable]) wanted[tied->leader] = true;
+  }
+  std::vector<int> survivors;
+  for (int i = 0; i < trail.survivors.size(); ++i) {
+    if (wanted[trail.survivors[i]]) survivors.push_back(i);
+  }
+  return survivors;
+}
+
 SimplifiedSum SimplifyForSum(Editor editor, const SumTolerances& tolerances, const Stop& stop) {
   const double flat = tolerances.flat;
   double slack = 0;

@@ -26,6 +26,9 @@ struct SumTolerances {
   double negligible = 36;
 };
 
+// The variables of the small graph that are `wanted` in its source, or stand for one that is.
+std::vector<int> WantedSurvivors(std::vector<bool> wanted, const Trail& trail);
+
 // Applies the rules of rules.h and, to variables that are not wanted: summing out those that are
 // cheap, barren ones among them, merging states that behave alike, and deleting states of
 // negligible weight.

@@ -28,15 +28,18 @@ struct AlgorithmEntry {
   Runner* sum;  // for pr and mar
   uint32_t settings;
 
-  Runner* RunnerFor(Task task) const { return task == Task::kMpe ? mpe : sum; }
+  Runner* mmap = nullptr;
+
+  // Null if the algorithm does not answer the query's task.
+  Runner* RunnerFor(const Query& query) const;
 };
 
 const AlgorithmEntry& EntryOf(Algorithm algorithm);
 
 // The schedules of `auto`.
-Runner RunAutoMpe, RunAutoSum;
+Runner RunAutoMpe, RunAutoSum, RunAutoMmap, RunAutoMeu, RunAutoTop;
 // The named algorithms.
 Runner RunExactMpe, RunExactSum, RunMbe, RunMbeMm, RunAnytimeMbe, RunWmb, RunCostShifting;
-Runner RunMiniClustering, RunIbp, RunIjgp, RunAobb, RunAobf, RunWmbSampling;
+Runner RunMiniClustering, RunIbp, RunIjgp, RunAobb, RunAobf, RunWmbSampling, RunNamedMmap;
 
 }  // namespace bracket

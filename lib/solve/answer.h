@@ -37,6 +37,11 @@ struct SamplingInterval {
   int64_t samples = 0;
 };
 
+struct Solution {
+  Assignment assignment;
+  double log_value = kLogZero;
+};
+
 // What is known about a query at one moment. Bounds are natural logs, and never loosen.
 struct Answer {
   Outcome outcome = Outcome::kRunning;
@@ -45,10 +50,18 @@ struct Answer {
   double log_lower = kLogZero;
   double log_upper = kInfinity;
   double log_estimate = 0;  // pr and mar: the best guess, inside the bounds
-  Assignment assignment;    // mpe: worth log_lower; empty until one of positive weight is known
-  Marginals marginals;      // mar; empty if the evidence is impossible
-  int64_t nodes = 0;        // AND nodes expanded
-  std::string method;       // what is at work, for people
+  // meu: bounds on the best expected utility given the evidence. The log bounds stay unknown.
+  double utility_lower = -kInfinity;
+  double utility_upper = kInfinity;
+  // Empty until one of positive weight is known. mpe: of every variable, and worth log_lower.
+  // mmap: of the query's variables, and meu: of the model's decisions; worth the lower bound or
+  // more.
+  Assignment assignment;
+  std::vector<Solution> solutions;  // with Query::top: distinct, best first
+  int proved_ranks = 0;  // nothing that is not listed beats any of the first so many solutions
+  Marginals marginals;   // mar; empty if the evidence is impossible
+  int64_t nodes = 0;     // AND nodes expanded
+  std::string method;    // what is at work, for people
   std::optional<int> width_used;  // named algorithms: the variables of the largest (mini-)bucket
   std::optional<bool> converged;  // iterative algorithms
   std::optional<SamplingInterval> sampling;

@@ -22,6 +22,7 @@ double EstimateWithin(std::optional<double> guess, double lower, double upper) {
 
 Board::Board(const FactorGraph& graph, const Query& query) : graph_(graph), query_(query) {
   if (query.task == Task::kMar) marginals_.emplace(graph, query);
+  if (query.top) ranking_.emplace(*query.top);
 }
 
 void Board::Open(Stop& stop, std::function<void()> on_change) {
@@ -34,6 +35,7 @@ double Board::Tolerance(double value) {
 }
 
 bool Board::Solved() const {
+  if (ranking_ && ranking_->LogLast() < Unlisted() - Tolerance(Unlisted())) return false;
   return upper_ - lower_ <= Tolerance(lower_) &&
          (!marginals_ || marginals_->widest_interval() <= kExactWidth);
 }
@@ -43,7 +45,8 @@ bool Board::WithinGap() const {
   // Marginals exist only once the evidence is known to be possible.
   const bool narrow = limits.width > 0 && marginals_ && lower_ != kLogZero &&
                       marginals_->widest_interval() <= limits.width;
-  return narrow || (limits.gap > 0 && upper_ - lower_ <= limits.gap);
+  const double gap = ranking_ ? Unlisted() - ranking_->LogLast() : upper_ - lower_;
+  return narrow || (limits.gap > 0 && gap <= limits.gap);
 }
 
 template <typename Change>
@@ -86,12 +89,36 @@ double Board::OfferAssignment(const Assignment& assignment) {
   }
   const double weight = graph_.LogWeight(assignment);
   Update([&] {
-    if (!(weight > lower_)) return false;
+    const bool listed = ranking_ && ranking_->Offer(assignment, weight);
+    if (!(weight > lower_)) return listed;
     RaiseLower(weight);
     if (query_.task == Task::kMpe) assignment_ = assignment;
     return true;
   });
   return weight;
+}
+
+void Board::OfferChoice(const Assignment& choice, double lower) {
+  Update([&] {
+    if (!(lower > lower_)) return false;
+    RaiseLower(lower);
+    assignment_ = choice;
+    return true;
+  });
+}
+
+void Board::OfferUnlisted(double log_upper) {
+  Update([&] {
+    if (!(log_upper < unlisted_)) return false;
+    unlisted_ = log_upper;
+    upper_ = std::min(upper(), std::max(log_upper, lower()));
+    return true;
+  });
+}
+
+double Board::LogLastListed() const {
+  const std::lock_guard lock(mutex_);
+  return ranking_ ? ranking_->LogLast() : lower();
 }
 
 void Board::OfferEstimate(double log_estimate, double rank) {
@@ -143,14 +170,17 @@ Answer Board::Read(bool detail) const {
   const std::lock_guard lock(mutex_);
   Answer answer = brief_;
   if (answer.outcome == Outcome::kRunning) answer.elapsed_seconds = elapsed_seconds();
-  answer.log_lower = lower_;
-  answer.log_upper = upper_;
+  const bool utility = query_.task == Task::kMeu;
+  (utility ? answer.utility_lower : answer.log_lower) = lower_;
+  (utility ? answer.utility_upper : answer.log_upper) = upper_;
   answer.nodes = nodes_;
-  if (query_.task != Task::kMpe) {
+  if (query_.task == Task::kPr || query_.task == Task::kMar) {
     answer.log_estimate = EstimateWithin(
         estimate_rank_ ? std::optional(brief_.log_estimate) : std::nullopt, lower_, upper_);
   }
   if (detail) answer.assignment = assignment_;
+  if (ranking_) answer.proved_ranks = ranking_->CountFrom(Unlisted() - Tolerance(Unlisted()));
+  if (detail && ranking_) answer.solutions = ranking_->solutions();
   if (detail && marginals_ && upper_ != kLogZero) answer.marginals = marginals_->Read();
   return answer;
 }

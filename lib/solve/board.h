@@ -11,12 +11,13 @@
 #include "lib/solve/answer.h"
 #include "lib/solve/marginal_board.h"
 #include "lib/solve/query.h"
+#include "lib/solve/ranking.h"
 
 namespace bracket {
 
 // The one owner of a query's best bounds. Algorithms report to it from any thread, in the original
 // model's terms. It alone keeps bounds monotone, scores assignments and decides when the query is
-// over.
+// over. For meu its bounds are utilities.
 class Board {
  public:
   // Both must outlive the board.
@@ -40,6 +41,12 @@ class Board {
   void OfferLower(double log_lower);
   // Scores an assignment of every variable, which bounds a sum from below too. Returns its weight.
   double OfferAssignment(const Assignment& assignment);
+  // For mmap and meu: states of the chosen variables, and a lower bound on what they are worth.
+  void OfferChoice(const Assignment& choice, double lower);
+  // For the K best: a bound on every assignment that has not been offered.
+  void OfferUnlisted(double log_upper);
+  // The weight of the K-th best so far, or zero weight while there are fewer.
+  double LogLastListed() const;
   // A guess at log Z, or at marginals, which replaces those of no higher `rank`.
   void OfferEstimate(double log_estimate, double rank);
   void OfferMarginalEstimates(const PerState& estimates, double rank);
@@ -57,6 +64,7 @@ class Board {
   template <typename Change>
   void Update(Change change);
   void RaiseLower(double log_lower);
+  double Unlisted() const { return std::min(unlisted_, upper()); }
   bool Solved() const;
   bool WithinGap() const;
 
@@ -74,6 +82,8 @@ class Board {
   Assignment assignment_;
   std::optional<double> estimate_rank_;
   std::optional<MarginalBoard> marginals_;
+  std::optional<Ranking> ranking_;
+  double unlisted_ = kInfinity;
 };
 
 }  // namespace bracket

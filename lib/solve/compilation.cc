@@ -18,7 +18,10 @@ Compilation::Compilation(const CompiledModel& model, Query query, const Stop& st
           std::make_shared<MemoryBudget>(query_.limits.memory_bytes, model.options().memory)} {}
 
 HeuristicCache::Result Compilation::Run(bool grow) {
-  if (absl::Status status = Validate(model_.graph(), query_); !status.ok()) return status;
+  if (query_.task == Task::kMmap || query_.task == Task::kMeu) {
+    return absl::InvalidArgumentError("task: tables are compiled for mpe, pr and mar only");
+  }
+  if (absl::Status status = Validate(model_.definition(), query_); !status.ok()) return status;
   const AlgorithmEntry& entry = EntryOf(query_.settings.algorithm);
   if (entry.algorithm == Algorithm::kAuto) {
     HeuristicCache::Result first = SharedHeuristic(model_, query_.task, resources_);

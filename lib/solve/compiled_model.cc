@@ -10,7 +10,10 @@
 namespace bracket {
 
 CompiledModel::CompiledModel(FactorGraph graph, Options options)
-    : graph_(std::move(graph)),
+    : CompiledModel(Model{std::move(graph)}, std::move(options)) {}
+
+CompiledModel::CompiledModel(Model model, Options options)
+    : graph_(std::move(model)),
       options_(std::move(options)),
       heuristics_(std::make_unique<HeuristicCache>(options_.memory)) {}
 

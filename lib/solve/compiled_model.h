@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "lib/model/factor_graph.h"
+#include "lib/model/model.h"
 #include "lib/runtime/memory.h"
 #include "lib/runtime/stop.h"
 #include "lib/solve/query.h"
@@ -68,11 +68,13 @@ class CompiledModel {
     bool long_lived = true;
   };
 
-  // `graph` must be valid, as the readers in lib/io make it.
+  // The model must be valid, as the readers in lib/io make it.
+  CompiledModel(Model model, Options options);
   CompiledModel(FactorGraph graph, Options options);
   ~CompiledModel();
 
   const FactorGraph& graph() const { return graph_; }
+  const Model& definition() const { return graph_; }
   const Options& options() const { return options_; }
   HeuristicCache& heuristics() const { return *heuristics_; }
 
@@ -89,7 +91,7 @@ class CompiledModel {
   absl::StatusOr<BucketErrorReport> BucketErrors(const Query& query, const Stop& stop) const;
 
  private:
-  const FactorGraph graph_;
+  const Model graph_;
   const Options options_;
   const std::unique_ptr<HeuristicCache> heuristics_;
 };

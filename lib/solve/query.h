@@ -8,7 +8,7 @@
 
 namespace bracket {
 
-enum class Task { kMpe, kPr, kMar };
+enum class Task { kMpe, kPr, kMar, kMmap, kMeu };
 
 enum class Algorithm {
   kAuto,
@@ -58,18 +58,23 @@ struct Settings {
 
 struct Limits {
   double seconds = 60;  // from the creation of the Solver
-  double gap = 0;       // stop once log_upper - log_lower is this small
+  double gap = 0;       // stop once log_upper - log_lower is this small; for meu, in utility
   double width = 0;     // mar: stop once every wanted marginal's interval is this narrow
   int threads = 1;
   int64_t memory_bytes = int64_t{1} << 30;
 };
 
+inline constexpr int kLargestTop = 10'000;
+inline constexpr int64_t kMostListedStates = 25'000'000;  // Query::top times the model's variables
+
 struct Query {
   Task task = Task::kMpe;
   Evidence evidence;
-  std::vector<int> variables;  // the wanted marginals; empty means all
+  // mar: the wanted marginals, all if empty. mmap: the maximised variables, in the answer's order.
+  std::vector<int> variables;
   Limits limits;
   Settings settings;
+  std::optional<int> top;  // mpe: how many of the best assignments to list
 };
 
 }  // namespace bracket

@@ -8,7 +8,7 @@ namespace bracket {
 
 absl::StatusOr<std::unique_ptr<Solver>> Solver::Create(std::shared_ptr<const CompiledModel> model,
                                                        Query query) {
-  if (absl::Status status = Validate(model->graph(), query); !status.ok()) return status;
+  if (absl::Status status = Validate(model->definition(), query); !status.ok()) return status;
   return std::unique_ptr<Solver>(new Solver(std::move(model), std::move(query)));
 }
 
@@ -29,7 +29,7 @@ absl::StatusOr<Answer> Solver::Run(const Stop& stop, std::function<void()> on_ch
   board_->SetMethod(entry.name);
 
   const absl::StatusOr<StopReason> reason =
-      entry.RunnerFor(query_.task)({*model_, query_, *board_, {own_stop, workers, memory}});
+      entry.RunnerFor(query_)({*model_, query_, *board_, {own_stop, workers, memory}});
   if (!reason.ok() && !absl::IsCancelled(reason.status())) return reason.status();
   if (stop.Requested()) return board_->Close(StopReason::kCancelled);
   return board_->Close(own_stop.Reached() || !reason.ok() ? StopReason::kTime : *reason);

@@ -4,7 +4,9 @@
 #include <array>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "lib/solve/algorithms.h"
+#include "lib/solve/meu/diagram.h"
 
 namespace bracket {
 namespace {
@@ -17,34 +19,38 @@ absl::Status Invalid(const Parts&... parts) {
   return absl::InvalidArgumentError(absl::StrCat(parts...));
 }
 
-absl::Status CheckVariables(const char* field, const std::vector<int>& variables, int count) {
+absl::Status CheckVariables(const char* field, const std::vector<int>& variables,
+                            const Model& model) {
+  const int count = model.variable_count();
   std::vector<bool> seen(variables.empty() ? 0 : count);
   for (const int variable : variables) {
     if (variable < 0 || variable >= count) {
       return Invalid(field, ": there is no variable ", variable, " among the model's ", count);
     }
-    if (seen[variable]) return Invalid(field, ": variable ", variable, " is listed twice");
+    if (seen[variable])
+      return Invalid(field, ": variable ", model.Label(variable), " is listed twice");
     seen[variable] = true;
   }
   return absl::OkStatus();
 }
 
-absl::Status CheckEvidence(const FactorGraph& graph, Evidence& evidence) {
+absl::Status CheckEvidence(const Model& model, Evidence& evidence) {
   std::sort(evidence.begin(), evidence.end());
   evidence.erase(std::unique(evidence.begin(), evidence.end()), evidence.end());
   for (size_t i = 0; i < evidence.size(); ++i) {
     const auto [variable, state] = evidence[i];
-    if (variable < 0 || variable >= graph.variable_count()) {
+    if (variable < 0 || variable >= model.variable_count()) {
       return Invalid("evidence: there is no variable ", variable, " among the model's ",
-                     graph.variable_count());
+                     model.variable_count());
     }
-    if (state < 0 || state >= graph.domains[variable]) {
+    if (state < 0 || state >= model.domains[variable]) {
       return Invalid("evidence: variable ", variable, " has no state ", state, " among its ",
-                     graph.domains[variable]);
+                     model.domains[variable]);
     }
     if (i > 0 && evidence[i - 1].variable == variable) {
-      return Invalid("evidence: variable ", variable, " is observed in both state ",
-                     evidence[i - 1].state, " and state ", state);
+      return Invalid("evidence: variable ", model.Label(variable), " is observed in both state ",
+                     model.StateName(variable, evidence[i - 1].state), " and state ",
+                     model.StateName(variable, state));
     }
   }
   return absl::OkStatus();
@@ -87,12 +93,22 @@ absl::Status CheckRanges(const Limits& limits, const Settings& settings) {
   return status;
 }
 
-absl::Status CheckFit(Task task, const Settings& settings) {
+std::string TasksOf(const AlgorithmEntry& entry) {
+  std::vector<std::string> tasks;
+  if (entry.mpe != nullptr) tasks.emplace_back("mpe");
+  if (entry.sum != nullptr) tasks.emplace_back("pr and mar");
+  if (entry.mmap != nullptr) tasks.emplace_back("mmap");
+  return absl::StrJoin(tasks, ", ");
+}
+
+absl::Status CheckFit(const Query& query) {
+  const Task task = query.task;
+  const Settings& settings = query.settings;
   const AlgorithmEntry& entry = EntryOf(settings.algorithm);
-  const char* task_name = std::array{"mpe", "pr", "mar"}[static_cast<int>(task)];
-  if (entry.RunnerFor(task) == nullptr) {
+  const char* task_name = std::array{"mpe", "pr", "mar", "mmap", "meu"}[static_cast<int>(task)];
+  if (entry.RunnerFor(query) == nullptr) {
     return Invalid("algorithm ", entry.name, " does not apply to ", task_name, "; it answers ",
-                   entry.mpe != nullptr ? "mpe" : "pr and mar");
+                   TasksOf(entry));
   }
   struct Use {
     const char* field;
@@ -117,6 +133,10 @@ absl::Status CheckFit(Task task, const Settings& settings) {
     if (use.set && (entry.settings & use.bit) == 0) {
       return Invalid(use.field, " does not apply to algorithm ", entry.name);
     }
+    const bool mixed = task == Task::kMmap || task == Task::kMeu;
+    if (use.set && mixed && (use.bit & (kIboundBit | kMboundBit | kOrderBit)) == 0) {
+      return Invalid(use.field, " does not apply to ", task_name);
+    }
   }
   if (settings.confidence && task == Task::kMpe) return Invalid("confidence does not apply to mpe");
   if (settings.full_lookahead && !settings.lookahead) {
@@ -134,25 +154,65 @@ absl::Status CheckFit(Task task, const Settings& settings) {
   return absl::OkStatus();
 }
 
+absl::Status CheckTop(const Model& model, const Query& query) {
+  if (!query.top) return absl::OkStatus();
+  const int top = *query.top;
+  if (query.task != Task::kMpe) return Invalid("top applies only to mpe");
+  if (query.settings.algorithm != Algorithm::kAuto)
+    return Invalid("top applies only to algorithm auto");
+  if (top < 1 || top > kLargestTop)
+    return Invalid("top is ", top, ", and must be from 1 to ", kLargestTop);
+  if (top > 1 && int64_t{top} * model.variable_count() > kMostListedStates) {
+    return Invalid("top is ", top, ", and times the model's ", model.variable_count(),
+                   " variables it must be at most ", kMostListedStates);
+  }
+  return absl::OkStatus();
+}
+
+// The evidence, the variables and the order are each valid by themselves.
+absl::Status CheckMaximised(const Model& model, const Query& query) {
+  if (query.variables.empty()) return Invalid("variables: mmap needs at least one to maximise");
+  std::vector<bool> maximised(model.domains.size());
+  std::vector<bool> observed(model.domains.size());
+  for (const int variable : query.variables) maximised[variable] = true;
+  for (const Observation& seen : query.evidence) {
+    observed[seen.variable] = true;
+    if (!maximised[seen.variable]) continue;
+    return Invalid("variables: variable ", model.Label(seen.variable),
+                   " is observed, and so cannot be maximised");
+  }
+  std::optional<int> first;
+  for (const int variable : query.settings.order) {
+    if (maximised[variable] && !first) first = variable;
+    if (maximised[variable] || observed[variable] || !first) continue;
+    return Invalid("order: mmap eliminates the maximised variables last, but ", model.Label(*first),
+                   " comes before the summed variable ", model.Label(variable));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
-absl::Status Validate(const FactorGraph& graph, Query& query) {
+absl::Status Validate(const Model& model, Query& query) {
   const std::vector<int>& order = query.settings.order;
-  absl::Status status = CheckEvidence(graph, query.evidence);
+  absl::Status status = CheckEvidence(model, query.evidence);
   status.Update(CheckRanges(query.limits, query.settings));
-  status.Update(CheckFit(query.task, query.settings));
-  status.Update(CheckVariables("variables", query.variables, graph.variable_count()));
-  status.Update(CheckVariables("order", order, graph.variable_count()));
-  if (!query.variables.empty() && query.task != Task::kMar) {
-    status.Update(Invalid("variables applies only to mar"));
+  status.Update(CheckFit(query));
+  status.Update(CheckTop(model, query));
+  status.Update(CheckVariables("variables", query.variables, model));
+  status.Update(CheckVariables("order", order, model));
+  if (!query.variables.empty() && query.task != Task::kMar && query.task != Task::kMmap) {
+    status.Update(Invalid("variables applies only to mar and mmap"));
   }
   if (query.limits.width > 0 && query.task != Task::kMar) {
     status.Update(Invalid("width applies only to mar"));
   }
-  if (!order.empty() && order.size() != graph.domains.size()) {
+  if (!order.empty() && order.size() != model.domains.size()) {
     status.Update(Invalid("order lists ", order.size(), " variables, and must list all ",
-                          graph.variable_count()));
+                          model.variable_count()));
   }
+  if (status.ok()) status = CheckDecisions(model, query);
+  if (status.ok() && query.task == Task::kMmap) status = CheckMaximised(model, query);
   return status;
 }
 

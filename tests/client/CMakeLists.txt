@@ -8,6 +8,7 @@ file(GLOB sources CONFIGURE_DEPENDS *_test.cc)
 add_executable(client_tests ${sources})
 target_link_libraries(client_tests
   PRIVATE bracket_test_process bracket_messages PkgConfig::httplib GTest::gmock_main)
+target_compile_definitions(client_tests PRIVATE BRACKET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(client_tests PRIVATE -O0)
 target_compile_options(bracket_test_process PRIVATE -O0)
 add_test(NAME client COMMAND client_tests)

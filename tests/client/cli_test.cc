@@ -77,12 +77,17 @@ class Queries : public testing::TestWithParam<bool> {
     scratch.Write("pair.uai", kPair);
     scratch.Write("hard.uai", Bracket({"generate", "ising", "--rows", "32", "--wrap"}).out);
     scratch.Write("grid.uai", Bracket({"generate", "ising", "--rows", "5"}).out);
+    for (const std::string name : {"weekend.xml", "harvest.xml"}) {
+      std::ifstream file(BRACKET_SOURCE_DIR "/examples/" + name);
+      scratch.Write(name, {std::istreambuf_iterator<char>(file), {}});
+    }
     if (GetParam()) daemon.emplace(scratch.folder());
   }
 
   Words Command(const std::string& command, const std::string& model, Words options) const {
+    const char* suffix = model == "weekend" || model == "harvest" ? ".xml" : ".uai";
     options.insert(options.begin(),
-                   {"bracket", command, daemon ? model : scratch.folder() + "/" + model + ".uai"});
+                   {"bracket", command, daemon ? model : scratch.folder() + "/" + model + suffix});
     if (daemon) options.insert(options.end(), {"--server", daemon->grpc});
     return options;
   }
@@ -108,6 +113,52 @@ TEST_P(Queries, TextIsForPeople) {
   EXPECT_THAT(Ask("mar", "pair", {"--variables", "1"}).out,
               ContainsRegex("\n1 +0 +0.4\n +1 +0.6\n"));
   EXPECT_THAT(Ask("info", "pair").out, ContainsRegex("induced width +1\n"));
+}
+
+TEST_P(Queries, MarginalMapIsNeitherTheMpeNorTheLikeliestStates) {
+  EXPECT_THAT(
+      Ask("mmap", "weekend", {"--variables", "Place,Weather"}).out,
+      AllOf(ContainsRegex("MMAP +-1.021651 +0.36\n"), HasSubstr("Place=outdoors Weather=sunny")));
+  EXPECT_THAT(Ask("mpe", "weekend").out, HasSubstr("Weather=cloudy Place=indoors"));
+  EXPECT_THAT(Ask("mar", "weekend").out, ContainsRegex("cloudy +0.6\nPlace +outdoors +0.63\n"));
+  const std::string query = scratch.Write("q.query", "2 2 0\r\n");
+  EXPECT_EQ(Ask("mmap", "weekend", {"--query", query, "--format", "uai"}).out, "MMAP\n2 2 0 0 1\n");
+  ExpectBadInput(Ask("mmap", "weekend", {"--variables", "Rain"}), "no variable is named \"Rain\"");
+  ExpectBadInput(Ask("mmap", "weekend", {"--variables", "Place,1"}), "\"Place\" is listed twice");
+  ExpectBadInput(Ask("mmap", "weekend", {"--query", query, "--observe", "Weather=sunny"}),
+                 "q.query: variable \"Weather\" is observed");
+}
+
+TEST_P(Queries, TopListsWhatIsPossible) {
+  const v1::Update last = LastLine(Ask("mpe", "pair", {"--top", "9", "--format", "json"}).out);
+  EXPECT_EQ(last.outcome(), v1::OUTCOME_SOLVED);
+  EXPECT_EQ(last.proved_rank_count(), 3);
+  ASSERT_EQ(last.solutions_size(), 3);
+  EXPECT_THAT(last.solutions(1).assignment(), ElementsAre(1, 0));
+  EXPECT_NEAR(last.solutions(1).log_value(), std::log(3), 1e-12);
+  EXPECT_THAT(Ask("mpe", "weekend", {"--top", "2"}).out,
+              ContainsRegex("\n2 .* 0.216 +yes +Weather=sunny Place=outdoors Pastime=sport\n"));
+  EXPECT_EQ(LastLine(Ask("mpe", "weekend", {"--top", "2", "--format", "json"}).out)
+                .solutions(1)
+                .differences(2)
+                .state(),
+            "sport");
+  ExpectBadInput(Ask("mpe", "pair", {"--top", "0"}), "--top is 0, and must be from 1 to 10000");
+}
+
+TEST_P(Queries, MeuChoosesDecisionsOrSaysWhyNot) {
+  EXPECT_THAT(Ask("meu", "harvest", {"--observe", "Forecast=frost"}).out,
+              AllOf(ContainsRegex("expected utility +79\n"), HasSubstr("Cover=yes")));
+  const v1::Update fixed =
+      LastLine(Ask("meu", "harvest", {"--observe", "Cover=no", "--format", "json"}).out);
+  EXPECT_NEAR(fixed.utility_lower(), 83.2, 1e-9);
+  EXPECT_NEAR(fixed.utility_upper(), 83.2, 1e-9);
+  EXPECT_THAT(fixed.assignment(), ElementsAre(0));
+  EXPECT_THAT(Ask("info", "harvest").out, ContainsRegex("decision +Cover +Forecast\n"));
+  ExpectBadInput(Ask("meu", "harvest"), "\"Cover\" depends on \"Forecast\"");
+  ExpectBadInput(Ask("meu", "harvest", {"--observe", "Forecast=mild", "--observe", "Crop=lost"}),
+                 "\"Crop\" is downstream of decision \"Cover\"");
+  ExpectBadInput(Ask("mar", "harvest"), "decision \"Cover\" has no probabilities");
 }
 
 TEST_P(Queries, JsonHasTheProtosNamesAndItsZeros) {

@@ -25,19 +25,6 @@ std::vector<int> CompleteOrder(std::span<const int> partial, const Trail& trail)
   return order;
 }
 
-std::vector<int> WantedSurvivors(std::vector<bool> wanted, const Trail& trail) {
-  wanted.resize(trail.final_domains.size());
-  for (const auto& step : trail.steps) {
-    const auto* tied = std::get_if<Trail::Substitution>(&step);
-    if (tied != nullptr && wanted[tied->variable]) wanted[tied->leader] = true;
-  }
-  std::vector<int> survivors;
-  for (int i = 0; i < trail.survivors.size(); ++i) {
-    if (wanted[trail.survivors[i]]) survivors.push_back(i);
-  }
-  return survivors;
-}
-
 }  // namespace
 
 std::unique_ptr<Formulation> Formulation::Make(const Job& job, const Options& options) {

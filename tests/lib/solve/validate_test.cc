@@ -10,7 +10,7 @@ namespace {
 using enum Algorithm;
 const double kNan = std::nan("");
 
-absl::Status Check(Query query) { return Validate(FactorGraph{{2, 3, 2}}, query); }
+absl::Status Check(Query query) { return Validate(Model{{{2, 3, 2}}}, query); }
 
 void ExpectRefused(const Query& query, const std::string& text) {
   const absl::Status status = Check(query);
@@ -60,7 +60,7 @@ TEST(ValidateTest, ChecksAndTidiesEvidence) {
   ExpectRefused({.evidence = {{1, 3}}}, "evidence: variable 1 has no state 3");
   ExpectRefused({.evidence = {{1, 2}, {0, 0}, {1, 0}}}, "evidence: variable 1 is observed in both");
   Query query{.evidence = {{1, 2}, {0, 1}, {1, 2}}};
-  EXPECT_TRUE(Validate(FactorGraph{{2, 3}}, query).ok());
+  EXPECT_TRUE(Validate(Model{{{2, 3}}}, query).ok());
   EXPECT_EQ(query.evidence, (Evidence{{0, 1}, {1, 2}}));
 }
 

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "lib/model/factor_graph.h"
+
+namespace bracket {
+
+// A variable whose state is chosen. It has no table of its own.
+struct Decision {
+  int variable = 0;
+  Scope informed_by;  // what the diagram says is known when it is made
+};
+
+// One term of the utility. Values are finite, of either sign, and laid out as a Factor's.
+struct UtilityTable {
+  std::string name;
+  Scope scope;
+  std::vector<double> values;
+};
+
+// A factor graph with whatever else its file says.
+//
+// With decisions or utilities it is an influence diagram. Every variable but the decisions is then
+// last in the scope of exactly one factor, whose rows sum to 1, and these factors form no cycle.
+struct Model : FactorGraph {
+  // All three are empty in a model without names, where the names are the indices.
+  std::vector<std::string> variable_names;
+  std::vector<std::vector<std::string>> state_names;
+  absl::flat_hash_map<std::string, int> variables_by_name;
+
+  std::vector<Decision> decisions;  // by ascending variable
+  std::vector<UtilityTable> utilities;
+
+  bool named() const { return !variable_names.empty(); }
+  std::string VariableName(int variable) const;
+  std::string StateName(int variable, int state) const;
+  // For messages: the name in quotes, or the index.
+  std::string Label(int variable) const;
+
+  // Each takes a name or, failing that, an index.
+  std::optional<int> FindVariable(const std::string& name) const;
+  std::optional<int> FindState(int variable, const std::string& name) const;
+};
+
+}  // namespace bracket

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+
+#include "lib/runtime/resources.h"
+#include "lib/solve/meu/diagram.h"
+
+namespace bracket {
+
+// The expectation of one utility table given the evidence, which must be possible, as a table over
+// the decisions upstream of it. Empty if that takes larger tables than `most_entries`, or if
+// stopped.
+std::optional<UtilityTable> ExpectationOf(const UtilityTable& utility, const Diagram& diagram,
+                                          double most_entries, const Resources& resources);
+
+// A model whose marginal MAP over `ancestry.open` is the probability of the evidence times the best
+// expectation of the utilities' excess over their least values. One more variable selects the
+// utility table that counts, so that summing over it adds them up.
+Diagram::Ancestry SelectorModel(const std::vector<UtilityTable>& utilities, const Diagram& diagram);
+
+}  // namespace bracket

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+
+#include "lib/solve/job.h"
+
+namespace bracket {
+
+// Hears of a sub-solve's progress, one call at a time. Either may be empty.
+struct SubListener {
+  // The assignment is empty for a sum.
+  std::function<void(double log_lower, const Assignment& assignment)> on_lower;
+  std::function<void(double log_upper)> on_upper;
+};
+
+// Answers another query as a step of `job`: under `auto`, with the job's seed and resources, for at
+// most `seconds`. The query must be valid, with its evidence sorted. Its nodes count as the job's.
+Answer SubSolve(const Job& job, const CompiledModel& model, Query query, double seconds,
+                const SubListener& listener = {});
+
+// The same on a model that is made for this one query.
+Answer SubSolve(const Job& job, FactorGraph graph, Query query, double seconds,
+                const SubListener& listener = {});
+
+}  // namespace bracket

@@ -1,0 +1,434 @@
+// Marginal MAP, the K best and maximum expected utility, each against enumeration.
+
+#include <gmock/gmock.h>
+
+#include <map>
+#include <mutex>
+#include <numeric>
+#include <set>
+
+#include "lib/generate/generate.h"
+#include "lib/kernel/log_add.h"
+#include "lib/order/constrained_order.h"
+#include "lib/runtime/random.h"
+#include "lib/search/ranked_search.h"
+#include "lib/search/sum_annealer.h"
+#include "lib/simplify/reindex.h"
+#include "lib/solve/meu/expectation.h"
+#include "lib/solve/mmap/mixed_search.h"
+#include "tests/lib/support/checked_solve.h"
+#include "tests/lib/support/enumeration.h"
+#include "tests/lib/support/random_model.h"
+#include "tests/lib/support/status.h"
+
+namespace bracket::test {
+namespace {
+
+// Every assignment of positive weight that agrees with the evidence.
+std::vector<Solution> AllSolutions(const FactorGraph& graph, const Evidence& evidence) {
+  std::vector<Solution> all;
+  const FactorGraph given = Condition(graph, evidence);
+  Assignment states(graph.domains.size());
+  for (bool more = true; more;) {
+    Assignment whole = WithEvidence(states, evidence);
+    if (const double weight = graph.LogWeight(whole); weight > kLogZero)
+      all.push_back({std::move(whole), weight});
+    more = false;
+    for (size_t i = 0; i < states.size() && !more; ++i)
+      more = (states[i] = (states[i] + 1) % given.domains[i]) != 0;
+  }
+  return all;
+}
+
+Assignment Cut(const Assignment& states, const std::vector<int>& variables) {
+  Assignment part(variables.size());
+  for (size_t i = 0; i < part.size(); ++i) part[i] = states[variables[i]];
+  return part;
+}
+
+// What each possible choice is worth.
+struct Values {
+  std::map<Assignment, double> of;
+  double best = kLogZero;
+
+  double Of(const Assignment& choice) const {
+    return of.contains(choice) ? of.at(choice) : kLogZero;
+  }
+};
+
+Values ConditionalSumsOf(const FactorGraph& graph, const Query& query) {
+  Values sums;
+  for (const Solution& solution : AllSolutions(graph, query.evidence)) {
+    double& sum =
+        sums.of.try_emplace(Cut(solution.assignment, query.variables), kLogZero).first->second;
+    sum = LogAdd(sum, solution.log_value);
+    sums.best = std::max(sums.best, sum);
+  }
+  return sums;
+}
+
+// Calls `check` on every update, the last included, and returns that.
+Answer Follow(const std::shared_ptr<const CompiledModel>& model, const Query& query,
+              const std::function<void(const Answer&)>& check) {
+  const auto solver = Solver::Create(model, query);
+  EXPECT_TRUE(solver.ok()) << solver.status();
+  if (!solver.ok()) return {};
+  std::mutex mutex;
+  Answer before;
+  const auto review = [&](const Answer& answer) {
+    EXPECT_GE(answer.log_lower, before.log_lower);
+    EXPECT_LE(answer.log_upper, before.log_upper);
+    EXPECT_GE(answer.utility_lower, before.utility_lower);
+    EXPECT_LE(answer.utility_upper, before.utility_upper);
+    EXPECT_GE(answer.proved_ranks, before.proved_ranks);
+    check(before = answer);
+  };
+  const Stop never;
+  const absl::StatusOr<Answer> last = (*solver)->Run(never, [&] {
+    const std::lock_guard lock(mutex);
+    review((*solver)->Latest());
+  });
+  review(last.value());
+  return *last;
+}
+
+void CheckChoice(const Values& truth, const Answer& answer, double lower, double upper) {
+  EXPECT_LE(lower, upper);
+  EXPECT_GE(upper, truth.best - Slack(truth.best)) << answer.method;
+  if (lower > kLogZero) {
+    EXPECT_LE(lower, truth.Of(answer.assignment) + Slack(lower)) << answer.method;
+  }
+  if (answer.outcome == Outcome::kSolved) {
+    EXPECT_TRUE(truth.best > kLogZero && Close(lower, truth.best));
+  }
+}
+
+void CheckMmap(const Values& truth, const Answer& answer) {
+  CheckChoice(truth, answer, answer.log_lower, answer.log_upper);
+}
+
+// From one variable to all that are not observed, in no particular order.
+Query RandomMmap(const FactorGraph& graph, uint64_t seed) {
+  Random random(seed);
+  Query query{.task = Task::kMmap, .evidence = RandomEvidence(graph, seed)};
+  if (query.evidence.size() == graph.domains.size()) query.evidence.clear();
+  std::sort(query.evidence.begin(), query.evidence.end());
+  query.variables.resize(graph.domains.size());
+  std::iota(query.variables.begin(), query.variables.end(), 0);
+  for (const Observation& seen : query.evidence) std::erase(query.variables, seen.variable);
+  random.Shuffle(query.variables);
+  if (!query.variables.empty())
+    query.variables.resize(1 + random.Below(static_cast<int>(query.variables.size())));
+  query.limits.threads = 1 + static_cast<int>(seed % 2);
+  return query;
+}
+
+// A job outside any solver, for the parts that the schedule does not need on models this small.
+struct Rig {
+  Rig(const FactorGraph& graph, Query asked)
+      : model(Compiled(graph)), query(std::move(asked)), board(model->graph(), query) {}
+
+  std::shared_ptr<const CompiledModel> model;
+  Query query;
+  Board board;
+  Stop never;
+  Workers workers{1};
+  Job job{*model, query, board, {never, workers, std::make_shared<MemoryBudget>(1 << 28)}};
+};
+
+TEST(Mmap, EveryAlgorithmAgreesWithEnumeration) {
+  using enum Algorithm;
+  for (uint64_t seed = 0; seed < 160; ++seed) {
+    SCOPED_TRACE(seed);
+    const auto model = Compiled(RandomModel(seed), seed % 3 == 0);
+    Query query = RandomMmap(model->graph(), seed);
+    if (query.variables.empty()) continue;
+    const Values truth = ConditionalSumsOf(model->graph(), query);
+    for (const Algorithm algorithm : {kAuto, kBe, kMbe, kWmb, kAobb}) {
+      query.settings = {algorithm};
+      if (algorithm != kAuto && algorithm != kBe) query.settings.ibound = 1 + seed % 3;
+      const Answer last =
+          Follow(model, query, [&](const Answer& answer) { CheckMmap(truth, answer); });
+      EXPECT_TRUE(Finished(last) || algorithm == kMbe || algorithm == kWmb);
+    }
+  }
+}
+
+TEST(Mmap, ShrinkingAndSearchOverWideSumsAgreeWithEnumeration) {
+  int shrunk = 0;
+  for (uint64_t seed = 0; seed < 120; ++seed) {
+    SCOPED_TRACE(seed);
+    const FactorGraph graph = RandomModel(seed);
+    Rig rig(graph, RandomMmap(graph, seed));
+    const Values truth = ConditionalSumsOf(graph, rig.query);
+    if (truth.best == kLogZero) continue;
+    MixedProblem problem(rig.job);
+    problem.Simplify();
+    const auto first = *truth.of.begin();
+    rig.board.OfferChoice(first.first, first.second);
+    shrunk += problem.DropNegligibleStates(rig.never);
+    const ConstrainedOrderSearch orders(problem.graph(), problem.maximised(), seed, rig.never);
+    const auto narrow = [&](const FactorGraph& ordered) {
+      return *PlanMiniBuckets(ordered, {.variables = 2}, rig.never);
+    };
+    MixedTables::Build(problem, orders.unconstrained().variables, narrow, Relaxation::kHolder)
+        ->Decode(problem, false);
+    CheckMmap(truth, rig.board.Read(true));
+    auto tables = MixedTables::Build(problem, orders.best().variables, narrow, Relaxation::kHolder);
+    MixedSearch(problem, std::move(*tables), {.total_size = kInfinity}).Run(rig.never);
+    const Answer last = rig.board.Close(StopReason::kFinished);
+    CheckMmap(truth, last);
+    EXPECT_EQ(last.outcome, Outcome::kSolved);
+  }
+  EXPECT_GT(shrunk, 0);
+}
+
+TEST(Mmap, LocalSearchClimbsOnExactSums) {
+  int climbs = 0;
+  for (uint64_t seed = 0; seed < 64; ++seed) {
+    SCOPED_TRACE(seed);
+    std::vector<int> all(RandomModel(seed).domains.size());
+    std::iota(all.begin(), all.end(), 0);
+    const FactorGraph graph = Renumber(RandomModel(seed), all);
+    const auto middle = all.begin() + std::ssize(all) / 2;
+    Rig rig(graph, {.task = Task::kMmap, .variables = {middle, all.end()}});
+    const Values truth = ConditionalSumsOf(graph, rig.query);
+    if (truth.best == kLogZero) continue;
+    SumAnnealer annealer(ConditionalSums::Make(graph, {all.begin(), middle}, rig.job.resources),
+                         seed);
+    annealer.Offer(AllSolutions(graph, {})[0].assignment, rig.job.resources);
+    do {
+      EXPECT_TRUE(Close(annealer.log_best(), truth.Of(Cut(annealer.best(), rig.query.variables))));
+    } while (annealer.Run(Stop(rig.never, 1e-3), rig.job.resources) && ++climbs);
+  }
+  EXPECT_GT(climbs, 30);
+}
+
+// Too wide for the schedule to sum out, so that its rounds run.
+TEST(Mmap, SearchAgreesWithEliminationOnGrids) {
+  for (uint64_t seed = 0; seed < 4; ++seed) {
+    const auto model =
+        Compiled(Generate({.family = Family::kIsing, .seed = seed, .rows = 7}).value().graph);
+    Query query{.task = Task::kMmap, .limits = {.threads = 2}, .settings = {Algorithm::kBe}};
+    for (int variable = 0; variable < 49; variable += 3) query.variables.push_back(variable);
+    const double best = Follow(model, query, [](const Answer&) {}).log_lower;
+    query.settings = {};
+    query.limits.memory_bytes = 1 << 20;
+    const Answer last = Follow(model, query, [&](const Answer& answer) {
+      EXPECT_LE(answer.log_lower, best + Slack(best));
+      EXPECT_GE(answer.log_upper, best - Slack(best));
+    });
+    EXPECT_EQ(last.outcome, Outcome::kSolved);
+  }
+}
+
+std::vector<double> SortedWeights(const std::vector<Solution>& solutions) {
+  std::vector<double> weights(solutions.size());
+  for (size_t i = 0; i < weights.size(); ++i) weights[i] = solutions[i].log_value;
+  std::sort(weights.rbegin(), weights.rend());
+  return weights;
+}
+
+void CheckRanking(const FactorGraph& graph, const Query& query, const std::vector<double>& truth,
+                  const Answer& answer) {
+  std::set<Assignment> distinct;
+  ASSERT_LE(answer.solutions.size(), std::min<size_t>(*query.top, truth.size()));
+  for (int rank = 0; rank < answer.solutions.size(); ++rank) {
+    const Solution& solution = answer.solutions[rank];
+    const bool right = distinct.insert(solution.assignment).second &&
+                       solution.assignment == WithEvidence(solution.assignment, query.evidence) &&
+                       solution.log_value == graph.LogWeight(solution.assignment) &&
+                       (rank == 0 || solution.log_value <= answer.solutions[rank - 1].log_value) &&
+                       (rank >= answer.proved_ranks || Close(solution.log_value, truth[rank]));
+    ASSERT_TRUE(right) << "rank " << rank;
+  }
+  if (!truth.empty()) {
+    EXPECT_GE(answer.log_upper, truth[0] - Slack(truth[0]));
+  }
+  if (answer.outcome == Outcome::kRunning) return;
+  EXPECT_EQ(answer.outcome, truth.empty() ? Outcome::kImpossible : Outcome::kSolved);
+  EXPECT_EQ(answer.proved_ranks, std::min<size_t>(*query.top, truth.size()));
+}
+
+TEST(Top, AgreesWithEnumeration) {
+  for (uint64_t seed = 0; seed < 160; ++seed) {
+    SCOPED_TRACE(seed);
+    const auto model = Compiled(RandomModel(seed), seed % 3 == 0);
+    const Query query{.evidence = RandomEvidence(model->graph(), seed),
+                      .top = std::array{1, 2, 7, 20, 45}[seed % 5]};
+    const std::vector<double> truth = SortedWeights(AllSolutions(model->graph(), query.evidence));
+    Follow(model, query,
+           [&](const Answer& answer) { CheckRanking(model->graph(), query, truth, answer); });
+  }
+}
+
+TEST(Top, RankedSearchNeedsNoExactTables) {
+  for (uint64_t seed = 0; seed < 160; ++seed) {
+    SCOPED_TRACE(seed);
+    std::vector<int> order(RandomModel(seed).domains.size());
+    std::iota(order.begin(), order.end(), 0);
+    const auto graph = std::make_shared<const FactorGraph>(Renumber(RandomModel(seed), order));
+    const std::vector<Solution> all = AllSolutions(*graph, {});
+    if (all.empty()) continue;
+    const Assignment& best =
+        std::max_element(all.begin(), all.end(), [](const Solution& a, const Solution& b) {
+          return a.log_value < b.log_value;
+        })->assignment;
+    const std::vector<double> truth = SortedWeights(all);
+    Rig rig(*graph, {.top = 30});
+    auto tree = MiniBucketTree::Build(
+        graph, *PlanMiniBuckets(*graph, {.variables = 1 + static_cast<int>(seed % 3)}, rig.never),
+        Relaxation::kMax, true, rig.job.resources);
+    RankedSearch search(std::make_shared<SearchSpace>(std::move(*tree)), best, 30,
+                        rig.job.resources.memory);
+    rig.board.OfferAssignment(best);
+    search.Run(rig.never, kLogZero, [&](const Assignment& found) {
+      rig.board.OfferAssignment(found);
+      rig.board.OfferUnlisted(search.LogUnlisted());
+      CheckRanking(*graph, rig.query, truth, rig.board.Read(true));
+      return rig.board.LogLastListed();
+    });
+    rig.board.OfferUnlisted(search.LogUnlisted());
+    CheckRanking(*graph, rig.query, truth, rig.board.Close(StopReason::kFinished));
+  }
+}
+
+// Chance variables with zeros among their rows, decisions, and utilities of both signs with ties.
+Model RandomDiagram(uint64_t seed) {
+  Random random(seed);
+  Model model;
+  const auto some_of = [&](int count) {
+    Scope scope(count);
+    std::iota(scope.begin(), scope.end(), 0);
+    random.Shuffle(scope);
+    scope.resize(std::min(count, random.Below(4)));
+    return scope;
+  };
+  const int count = 2 + random.Below(7);
+  for (int variable = 0; variable < count; ++variable) {
+    const int states = model.domains.emplace_back(random.Below(8) == 0 ? 1 : 2 + random.Below(2));
+    if (random.Below(3) == 0) {
+      model.decisions.push_back({variable});
+      continue;
+    }
+    Factor& table = model.factors.emplace_back(Factor{some_of(variable)});
+    for (auto rows = static_cast<int>(TableSize(table.scope, model.domains)); rows > 0; --rows) {
+      std::vector<double> row(states);
+      for (double& weight : row) weight = random.Below(3);
+      row[random.Below(states)] += 1;
+      const double total = std::accumulate(row.begin(), row.end(), 0.0);
+      for (const double weight : row) table.log_values.push_back(std::log(weight / total));
+    }
+    table.scope.push_back(variable);
+  }
+  for (int tables = 1 + random.Below(4); tables > 0; --tables) {
+    UtilityTable& utility = model.utilities.emplace_back(UtilityTable{"", some_of(count)});
+    utility.values.resize(static_cast<size_t>(TableSize(utility.scope, model.domains)));
+    for (double& value : utility.values)
+      value = seed % 2 == 0 ? random.Below(3) - 1 : 200 * random.Uniform() - 120;
+  }
+  return model;
+}
+
+Values ExpectedUtilitiesOf(const Model& model, const Evidence& evidence) {
+  std::vector<int> decisions;
+  decisions.reserve(model.decisions.size());
+  for (const Decision& decision : model.decisions) decisions.push_back(decision.variable);
+  Values values;
+  std::map<Assignment, double> masses;
+  for (const auto& [states, log_weight] : AllSolutions(model, evidence)) {
+    masses[Cut(states, decisions)] += std::exp(log_weight);
+    for (const UtilityTable& utility : model.utilities) {
+      values.of[Cut(states, decisions)] +=
+          std::exp(log_weight) * utility.values[TableIndex(utility.scope, model.domains, states)];
+    }
+  }
+  for (auto& [choice, value] : values.of)
+    values.best = std::max(values.best, value /= masses[choice]);
+  return values;
+}
+
+std::shared_ptr<const CompiledModel> CompiledDiagram(Model model) {
+  return std::make_shared<CompiledModel>(std::move(model), CompiledModel::Options{});
+}
+
+TEST(Meu, AgreesWithEnumeration) {
+  int answered = 0;
+  for (uint64_t seed = 0; seed < 300; ++seed) {
+    SCOPED_TRACE(seed);
+    const Model diagram = RandomDiagram(seed);
+    const auto model = CompiledDiagram(diagram);
+    Query query{.task = Task::kMeu, .evidence = RandomEvidence(diagram, seed)};
+    if (const auto solver = Solver::Create(model, query); !solver.ok()) {
+      EXPECT_THAT(solver, IsRefusedWith("is downstream of decision"));
+      continue;
+    }
+    const Values truth = ExpectedUtilitiesOf(diagram, query.evidence);
+    EXPECT_TRUE(Finished(Follow(model, query, [&](const Answer& answer) {
+      CheckChoice(truth, answer, answer.utility_lower, answer.utility_upper);
+    })));
+    if (truth.best == kLogZero) continue;
+    ++answered;
+
+    const Diagram::Ancestry selector =
+        SelectorModel(diagram.utilities, Diagram(diagram, query.evidence));
+    const Diagram::Ancestry seen = Diagram(diagram, query.evidence).AncestryOf({});
+    double best = std::exp(ConditionalSumsOf(selector.graph, {.evidence = selector.evidence,
+                                                              .variables = selector.open})
+                               .best -
+                           Enumerate(seen.graph, seen.evidence).log_z);
+    for (const UtilityTable& utility : diagram.utilities)
+      best += *std::min_element(utility.values.begin(), utility.values.end());
+    EXPECT_NEAR(best, truth.best, 1e-9);
+  }
+  EXPECT_GT(answered, 150);
+}
+
+// A machine survives each of 24 steps with probability 0.99 if serviced, which costs 2, and else
+// 0.5. The reward at the end depends on too many decisions for one table.
+TEST(Meu, ChoosesALongChainOfDecisions) {
+  constexpr int kSteps = 24;
+  Model model{{{2}, {{{0}, {kLogZero, 0}}}}};
+  for (int step = 0; step < kSteps; ++step) {
+    const int decision = model.variable_count();
+    model.domains.insert(model.domains.end(), {2, 2});
+    model.decisions.push_back({decision});
+    model.factors.push_back(
+        {{decision - 1, decision, decision + 1},
+         {0, kLogZero, 0, kLogZero, std::log(0.5), std::log(0.5), std::log(0.01), std::log(0.99)}});
+  }
+  model.utilities = {{"reward", {2 * kSteps}, {-10, 100}}, {"cost", {1}, {0, -2}}};
+  const double best = -12 + 110 * std::pow(0.99, kSteps);
+  const Answer last =
+      Follow(CompiledDiagram(model), {.task = Task::kMeu}, [&](const Answer& answer) {
+        EXPECT_LE(answer.utility_lower, best + Slack(best));
+        EXPECT_GE(answer.utility_upper, best - Slack(best));
+      });
+  EXPECT_EQ(last.outcome, Outcome::kSolved);
+  EXPECT_EQ(last.assignment, Assignment(kSteps, 1));
+}
+
+TEST(MixedTasks, RefuseWhatHasNoAnswer) {
+  const auto refused = [](const Query& query, const std::string& text, int variables = 3) {
+    EXPECT_THAT(Solver::Create(Compiled({std::vector<int>(variables, 2)}), query),
+                IsRefusedWith(text));
+  };
+  refused({Task::kMmap}, "mmap needs at least one");
+  refused({Task::kMmap, {}, {3}}, "there is no variable 3");
+  refused({Task::kMmap, {}, {1, 1}}, "variable 1 is listed twice");
+  refused({Task::kMmap, {{1, 0}}, {1}}, "variable 1 is observed");
+  refused({Task::kMmap, {}, {1}, {}, {.algorithm = Algorithm::kBe, .order = {0, 1, 2}}},
+          "1 comes before the summed variable 2");
+  refused({Task::kMmap, {}, {1}, {}, {.algorithm = Algorithm::kWmb, .iterations = 2}},
+          "iterations does not apply to mmap");
+  refused({Task::kMmap, {}, {1}, {}, {Algorithm::kIbp}}, "ibp does not apply to mmap");
+  refused({Task::kMeu}, "no utility table");
+  refused({.top = 0}, "top is 0, and must be from 1 to 10000");
+  refused({.top = 10'001}, "top is 10001");
+  refused({.top = 10'000}, "times the model's 2501 variables", 2501);
+  refused({.task = Task::kPr, .top = 2}, "top applies only to mpe");
+  refused({.settings = {Algorithm::kBe}, .top = 2}, "top applies only to algorithm auto");
+}
+
+}  // namespace
+}  // namespace bracket::test
