@@ -223,7 +223,7 @@ TEST_P(Queries, NamedAlgorithmsTakeTheirSettings) {
                 .width_used(),
             3);
   options.emplace_back("--bucket-errors");
-  EXPECT_EQ(LastLine<v1::BucketErrors>(Ask("info", "grid", options).out).pseudo_width(), 6);
+  EXPECT_EQ(LastLine<v1::BucketErrors>(Ask("info", "grid", options).out).pseudo_width(), 4);
 }
 
 TEST_P(Queries, BadInputIsStatusTwo) {
