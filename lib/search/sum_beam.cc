@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <deque>
+#include <numeric>
 #include <utility>
 
 #include "lib/kernel/log_add.h"
@@ -46,8 +47,7 @@ class Beam {
     count_ = bounds_[0] == kLogZero ? 0 : 1;
     for (const SumRoute::Step& step : route_.steps) {
       if (count_ == 0) return result_;
-      if (resources_.stop.Reached() || !ScoreChildren(step.variable) || !Advance(step))
-        return Stopped();
+      if (resources_.stop.Reached() || !ScoreChildren(step) || !Advance(step)) return Stopped();
       if (traced() && !trace_memory_.back()) {
         return OutOfMemory("the search's history", sizeof(Edge) * options_.width,
                            *resources_.memory);
@@ -110,7 +110,14 @@ class Beam {
     }
   }
 
-  bool ScoreChildren(int variable) {
+  // Whether no later step reads the variable, and all that it forgets is that. Its states can then
+  // be summed at once, which leaves each parent one child.
+  bool IsLeaf(const SumRoute::Step& step) const {
+    return !traced() && step.forgotten.size() == 1 && step.forgotten[0] == step.variable;
+  }
+
+  bool ScoreChildren(const SumRoute::Step& step) {
+    const int variable = step.variable;
     const int states = domains_[variable];
     std::vector<TableView> tables = tree_.BucketInputs(variable);
     for (int node = tree_.plan().first[variable]; node < tree_.plan().first[variable + 1]; ++node) {
@@ -125,8 +132,14 @@ class Beam {
         for (int64_t i = first; i < first + count; ++i)
           std::fill_n(scores_ + i * states, states, bounds_[i]);
         for (const TableView& table : tables) Apply(table, variable, first, count);
+        if (!IsLeaf(step)) continue;
+        for (int64_t i = first; i < first + count; ++i) {
+          bounds_[i] = std::accumulate(scores_ + i * states + 1, scores_ + (i + 1) * states,
+                                       scores_[i * states], LogAdd);
+        }
       }
     });
+    if (IsLeaf(step)) std::copy_n(bounds_, count_, scores_);
     result_.nodes += count_;
     return count_ <= piece || !resources_.stop.Reached();
   }
@@ -150,7 +163,7 @@ class Beam {
 
   // Makes the next layer out of the best children.
   bool Advance(const SumRoute::Step& step) {
-    const int states = domains_[step.variable];
+    const int states = IsLeaf(step) ? 1 : domains_[step.variable];
     const int64_t width = options_.width;
     const double threshold =
         std::max(Threshold(count_ * states), std::numeric_limits<double>::lowest());
@@ -159,7 +172,7 @@ class Beam {
       const SumRoute::Field& field = route_.fields[variable];
       remembered[field.word] &= ~(field.mask << field.shift);
     }
-    const bool merging = !step.forgotten.empty();
+    const bool merging = !step.forgotten.empty() && !IsLeaf(step);
     const uint64_t slots = std::bit_ceil<uint64_t>(2 * std::min(width, count_ * states));
     if (merging) std::fill_n(slots_, slots, -1);
 

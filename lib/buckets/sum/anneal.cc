@@ -141,15 +141,22 @@ ProductTree TreeOf(const std::vector<AnnealState::Node>& nodes, int leaves) {
 
 }  // namespace
 
+bool CanAnneal(const FactorGraph& graph) {
+  if (graph.factors.size() > kMostFactors) return false;
+  std::vector<int> weights;
+  AssignBits(graph.domains, weights);
+  return weights.size() <= kMostWords;
+}
+
 ProductTree Anneal(const FactorGraph& graph, const ProductTree& tree, double heat, double steps,
                    Random& random, const Stop& stop) {
   constexpr int kStages = 48;
   constexpr double kLastHeat = 0.03;
-  if (graph.factors.size() > kMostFactors) return tree;
+  if (!CanAnneal(graph)) return tree;
   AnnealState state;
   const std::vector<int> places = AssignBits(graph.domains, state.weights);
   const size_t words = state.weights.size();
-  if (words > kMostWords) return tree;
+
   const std::vector<Scope> scopes = ScopesOfNodes(graph, tree, stop);
   if (scopes.empty()) return tree;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "absl/container/flat_hash_map.h"
 #include "lib/buckets/sum/table_layout.h"
 #include "lib/kernel/eliminate.h"
 
@@ -64,6 +65,7 @@ class Compiler {
   bool AddValues(const ProductTree& tree, const std::vector<Scope>& scopes,
                  const std::vector<int>& order) {
     std::vector<int> value_of(scopes.size());
+    values_.reserve(scopes.size() * 9 / 8);
     for (int leaf = 0; leaf < one_; ++leaf) {
       value_of[leaf] = leaf;
       values_.push_back(
@@ -136,12 +138,10 @@ class Compiler {
         const TableLayout& layout = values_[input].layout;
         const TableLayout out =
             input < one_ ? DenseLayout(layout.scope, layout.scope, graph_.domains) : layout;
-        program_.kernels.push_back(
-            planner_.Plan(value.layout, values_[other].layout, out, value.lanes));
-        derivatives[input] = Emit(
-            {derivatives[i], values_[other].table, static_cast<int>(program_.kernels.size()) - 1,
-             out.padded && !out.HasAnyOf(value.lanes)},
-            out.entries);
+        const int kernel = KernelFor(value.layout, values_[other].layout, out, value.lanes);
+        derivatives[input] = Emit({derivatives[i], values_[other].table, kernel,
+                                   out.padded && !out.HasAnyOf(value.lanes)},
+                                  out.entries);
         if (input < one_) {
           program_.derivatives.push_back({input, derivatives[input], std::move(variables[input])});
         }
@@ -158,11 +158,21 @@ class Compiler {
  private:
   bool Stopped() { return ++polls_ % 256 == 0 && stop_.Reached(); }
 
+  // Products of one shape share their plan, which large regular models repeat many times.
+  int KernelFor(const TableLayout& x, const TableLayout& y, const TableLayout& out,
+                const std::vector<int>& lanes) {
+    const std::vector<PairSum::Axis> axes = planner_.AxesOf(x, y, out, lanes);
+    shape_.clear();
+    for (const PairSum::Axis& axis : axes)
+      shape_.insert(shape_.end(), {axis.size, axis.stride.x, axis.stride.y, axis.stride.out});
+    const auto [entry, fresh] = kernels_.try_emplace(shape_, program_.kernels.size());
+    if (fresh) program_.kernels.emplace_back(std::span(axes).first(axes.size() - 1), axes.back());
+    return entry->second;
+  }
+
   int Add(Value value) {
-    value.kernel = static_cast<int>(program_.kernels.size());
-    program_.kernels.push_back(planner_.Plan(values_[value.inputs[0]].layout,
-                                             values_[value.inputs[1]].layout, value.layout,
-                                             value.lanes));
+    value.kernel = KernelFor(values_[value.inputs[0]].layout, values_[value.inputs[1]].layout,
+                             value.layout, value.lanes);
     values_.push_back(std::move(value));
     return static_cast<int>(values_.size()) - 1;
   }
@@ -215,6 +225,8 @@ class Compiler {
   const int one_;
   int64_t polls_ = 0;
   std::vector<Value> values_;
+  std::vector<int64_t> shape_;
+  absl::flat_hash_map<std::vector<int64_t>, int> kernels_;
   SumProgram program_;
 };
 
@@ -243,7 +255,7 @@ std::optional<SumProgram> SumProgram::Make(const FactorGraph& graph, const Produ
 }
 
 int64_t SumProgram::Bytes() const {
-  auto bytes = static_cast<int64_t>(steps.size() * (sizeof(Step) + sizeof(Lifetime) + 64) +
+  auto bytes = static_cast<int64_t>(steps.size() * (sizeof(Step) + sizeof(Lifetime) + 72) +
                                     derivatives.size() * (sizeof(Derivative) + 32));
   for (const PairSum& kernel : kernels) bytes += kernel.Bytes();
   return bytes;

@@ -54,6 +54,7 @@ std::vector<int> LayoutPlanner::ChooseLanes(const TableLayout& x, const TableLay
   // Costs are in scalar products.
   constexpr double kCopy = 2.5;
   constexpr double kExtraStep = 200;
+  if (TableSize(x.scope, domains_) * TableSize(y.scope, domains_) <= kExtraStep) return {};
   const Scope joint = UnionOf(x.scope, y.scope);
   const double products = TableSize(joint, domains_);
   if (products <= kExtraStep || width_ == 1) return {};
@@ -111,18 +112,21 @@ TableLayout LayoutPlanner::Lay(const Scope& scope, const std::vector<int>& lanes
   return layout;
 }
 
-PairSum LayoutPlanner::Plan(const TableLayout& x, const TableLayout& y, const TableLayout& out,
-                            const std::vector<int>& lanes) const {
+std::vector<PairSum::Axis> LayoutPlanner::AxesOf(const TableLayout& x, const TableLayout& y,
+                                                 const TableLayout& out,
+                                                 const std::vector<int>& lanes) const {
   std::vector<PairSum::Axis> axes;
-  const Scope all = Without(UnionOf(UnionOf(x.scope, y.scope), out.scope), lanes);
-  axes.reserve(all.size());
-  for (const int variable : all) {
-    axes.push_back(
-        {domains_[variable], {x.StrideOf(variable), y.StrideOf(variable), out.StrideOf(variable)}});
+  axes.reserve(x.scope.size() + y.scope.size() + out.scope.size() + 1);
+  for (const TableLayout* table : {&x, &y, &out}) {
+    for (const int variable : table->scope) {
+      const Offsets stride{x.StrideOf(variable), y.StrideOf(variable), out.StrideOf(variable)};
+      const TableLayout* first = stride.x != 0 ? &x : stride.y != 0 ? &y : &out;
+      if (table == first && !Has(lanes, variable)) axes.push_back({domains_[variable], stride});
+    }
   }
-  return {axes,
-          {static_cast<int64_t>(Padded(lanes)),
-           {x.HasAnyOf(lanes), y.HasAnyOf(lanes), out.HasAnyOf(lanes)}}};
+  axes.push_back({static_cast<int64_t>(Padded(lanes)),
+                  {x.HasAnyOf(lanes), y.HasAnyOf(lanes), out.HasAnyOf(lanes)}});
+  return axes;
 }
 
 }  // namespace bracket

@@ -35,10 +35,10 @@ class LayoutPlanner {
   // next product reads in sequence.
   TableLayout Lay(const Scope& scope, const std::vector<int>& lanes) const;
 
-  // The kernel's plan for out = sum of x * y. Tables that have any of the `lanes` have them as
-  // their own.
-  PairSum Plan(const TableLayout& x, const TableLayout& y, const TableLayout& out,
-               const std::vector<int>& lanes) const;
+  // The kernel's axes for out = sum of x * y, the lanes last. Tables that have any of the `lanes`
+  // have them as their own.
+  std::vector<PairSum::Axis> AxesOf(const TableLayout& x, const TableLayout& y,
+                                    const TableLayout& out, const std::vector<int>& lanes) const;
 
  private:
   double Padded(std::span<const int> lanes) const;

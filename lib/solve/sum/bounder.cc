@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "lib/buckets/tree_beliefs.h"
@@ -19,6 +20,7 @@ namespace {
 
 constexpr double kPropagationRank = 1;
 constexpr double kSamplingRank = 2;
+constexpr double kSetupSecondsPerFactor = 2e-6;
 
 double Available(const Job& job) { return static_cast<double>(job.resources.memory->available()); }
 
@@ -33,21 +35,29 @@ Bounder::Bounder(const Job& job, std::shared_ptr<const Formulation> form)
 void Bounder::Round(const std::vector<int>& order, double seconds) {
   const Stop round(job_.resources.stop, seconds);
   // Once search holds much of the mass, or nothing else can find any, it alone can finish the job.
-  const bool searching = searched_share_ > 1e-3 || (tree_ && job_.board.lower() == kLogZero);
+  const bool searching = searched_share_ > 1e-3 || (tree_ && assignment_.empty());
   const double unit = seconds * (searching ? 0.015 : 0.05);
   const double propagation = unit * (form_->marginals() ? 3 : 1);
-  const double local = unit * (form_->marginals() ? 4 : 0);
-  const double mean_field = unit * (mean_field_gain_ > 0.02 ? 4 : 1);
+  const double local = !form_->marginals() ? 0
+                                           : unit * (local_gain_ > 0.3    ? 8
+                                                     : local_gain_ > 0.03 ? 3
+                                                                          : 1);
+  const double mean_field = unit * (mean_field_gain_ > 0.02 ? 3 : 1);
   const double sampling = unit * (effective_samples_ > 10 ? 3 : 1);
   const double rest = propagation + local + mean_field + sampling;
-  const auto going = [&] { return !job_.resources.stop.Reached(); };
+  // On a large model, even setting a method up takes time that must be there.
+  const double setup = kSetupSecondsPerFactor * static_cast<double>(form_->graph().factors.size());
+  const auto going = [&] {
+    return !job_.resources.stop.Reached() && job_.resources.stop.SecondsLeft() > setup / 2;
+  };
   if (going()) BuildTables(order, 0.45 * (seconds - rest));
   // A wider search takes longer than in proportion, and one that is cut off gives nothing.
-  if (going()) Search(0.85 * std::max(round.SecondsLeft() - rest, seconds / 4));
+  if (going()) Search(0.9 * std::max(round.SecondsLeft() - rest, seconds / 4));
   OfferBestEstimate();
   if (going()) BoundLocally(local);
   if (going()) Propagate(propagation);
-  if (going()) RaiseMeanField(mean_field);
+  if (going() && (mean_field > 4 * setup || (mean_field_gain_ == 1 && !searching)))
+    RaiseMeanField(std::max(mean_field, 16 * setup));
   if (going()) Sample(sampling);
   OfferBestEstimate();
 }
@@ -129,19 +139,30 @@ void Bounder::Search(double seconds) {
   const Stop round(job_.resources.stop, seconds);
   if (seconds_per_width_ == 0)
     seconds_per_width_ = 1e-7 * static_cast<double>(tree_->graph().factors.size() + 1);
-  double width = std::clamp(seconds / seconds_per_width_, 1.0, 0x1p28);
+  const auto affordable = [&] {
+    return std::clamp(round.SecondsLeft() / seconds_per_width_, 1.0, most_width_);
+  };
+  double width = affordable();
   if (width < 1.3 * searched_width_) return;
   job_.board.SetMethod("search of the heaviest assignments");
-  searched_width_ = width;
-  const bool apart = width > 16 * kNarrow && !assignment_.empty();
+  const bool apart = width > 64 * kNarrow && !assignment_.empty();
   if (apart && !RunBeam({.width = kNarrow, .assignment = true}).ok()) return;
-  for (;; width /= 4) {
+  // The cost of a width depends on the tables, so a long search on new ones is rehearsed.
+  if (apart && searched_width_ == 0) width /= 12;
+  while (!job_.resources.stop.Reached()) {
     const Clock::time_point start = Clock::now();
     const absl::Status status = RunBeam({.width = static_cast<int64_t>(width),
                                          .marginals = form_->marginals(),
                                          .assignment = !apart});
-    if (status.ok()) seconds_per_width_ = SecondsSince(start) / width;
-    if (!absl::IsResourceExhausted(status) || width < 4 || round.Reached()) return;
+    if (absl::IsResourceExhausted(status) && width >= 4 && !round.Reached()) {
+      most_width_ = width /= 3;
+      continue;
+    }
+    if (!status.ok()) return;
+    seconds_per_width_ = SecondsSince(start) / width;
+    searched_width_ = width;
+    width = affordable();
+    if (!apart || width < 1.5 * searched_width_) return;
   }
 }
 
@@ -175,7 +196,7 @@ void Bounder::RaiseMeanField(double seconds) {
     mean_field_gain_ = (job_.board.lower() - before) / gap;
     if (field->log_lower > mean_field_.log_lower) mean_field_ = *field;
     if (!has_zeros) start = std::move(field->marginals);
-    last = SecondsSince(begin) / 2;
+    last = SecondsSince(begin);
   }
 }
 
@@ -251,7 +272,7 @@ void Bounder::BoundLocally(double seconds) {
   constexpr double kClosed = 1e-10;
   const Resources& resources = job_.resources;
   const FactorGraph& graph = form_->graph();
-  const auto copy = Reservation::Make(resources.memory, static_cast<double>(graph.Bytes()));
+  const auto copy = Reservation::Make(resources.memory, 2.0 * static_cast<double>(graph.Bytes()));
   // The odds are those of a distribution only if there is one.
   if (!copy || !form_->marginals() || form_->lower() == kLogZero) return;
   job_.board.SetMethod("neighbourhood bounds");
@@ -261,6 +282,11 @@ void Bounder::BoundLocally(double seconds) {
   const int threads = resources.workers.threads();
   const double steps =
       std::max(kLeastSteps, 1e9 * seconds * threads / static_cast<double>(open.size() + 1));
+  const auto total_width = [&] {
+    return std::accumulate(open.begin(), open.end(), kClosed,
+                           [&](double sum, int variable) { return sum + local_widths_[variable]; });
+  };
+  const double before = total_width();
   const WalkBounds bounds(graph);
   PerState lower(graph.domains.size()), upper(graph.domains.size());
   std::atomic<size_t> next = 0;
@@ -268,11 +294,12 @@ void Bounder::BoundLocally(double seconds) {
     WalkBounds::Walker walker(bounds, resources.stop);
     for (size_t i; !resources.stop.Reached() && (i = next++) < open.size();) {
       WalkBounds::Interval interval = walker.Bound(open[i], steps);
-      local_widths_[open[i]] = interval.Width();
+      local_widths_[open[i]] = std::min(local_widths_[open[i]], interval.Width());
       lower[open[i]] = std::move(interval.lower);
       upper[open[i]] = std::move(interval.upper);
     }
   });
+  local_gain_ = 1 - total_width() / before;
   if (!resources.stop.Requested()) form_->OfferBounds(std::move(lower), std::move(upper));
 }
 

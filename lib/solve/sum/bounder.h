@@ -55,8 +55,10 @@ class Bounder {
   std::shared_ptr<const MiniBucketTree> tree_;
   double table_seconds_ = 0;      // that the tree was given
   double searched_width_ = 0;     // on this tree
+  double most_width_ = 0x1p28;    // that memory allows
   double seconds_per_width_ = 0;  // measured
   double searched_share_ = 0;     // of its upper bound, that the last search summed exactly
+  double local_gain_ = 1;         // the share of their widths that neighbourhoods last removed
   double mean_field_gain_ = 1;    // the share of the gap that it last closed
 
   Assignment assignment_;

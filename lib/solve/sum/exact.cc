@@ -14,22 +14,37 @@ constexpr double kMostOrderBits = 48;
 constexpr double kMostSlices = 1 << 22;
 constexpr double kStepsPerSecond = 1e9;
 constexpr double kLeastPlanSeconds = 5e-4;
+// What a tree takes while it is built or measured, and while it is compiled.
+constexpr double kTreeBytesPerFactor = 250;
+constexpr double kCompilingBytesPerFactor = 900;
+constexpr double kCompilingSecondsPerFactor = 1.5e-6;
 
 }  // namespace
 
-ExactSum::ExactSum(std::shared_ptr<const Formulation> form, const Resources& resources)
-    : form_(std::move(form)),
-      threads_(resources.workers.threads()),
-      most_entries_(static_cast<double>(resources.memory->available()) / sizeof(double) /
-                    (form_->marginals() ? 12 : 4)) {}
+ExactSum::ExactSum(const Job& job, std::shared_ptr<const Formulation> form)
+    : job_(job),
+      form_(std::move(form)),
+      threads_(job.resources.workers.threads()),
+      most_entries_(static_cast<double>(job.resources.memory->available()) / sizeof(double) /
+                    (form_->marginals() ? 12 : 4)),
+      random_(job.query.settings.seed) {
+  Plan(0);
+}
 
-std::unique_ptr<ExactSum> ExactSum::Make(std::shared_ptr<const Formulation> form, uint64_t seed,
-                                         const Resources& resources) {
-  if (!form) return nullptr;
-  std::unique_ptr<ExactSum> exact(new ExactSum(std::move(form), resources));
-  exact->random_ = Random(seed);
-  exact->Plan(0, resources);
-  return exact;
+std::unique_ptr<ExactSum> ExactSum::Formulate(const Job& job, const std::vector<int>& wanted,
+                                              const SumTolerances& tolerances) {
+  constexpr double kNegligibleSeconds = 1e-3;
+  std::unique_ptr<ExactSum> best;
+  for (const bool reassociate : {true, false}) {
+    std::shared_ptr<const Formulation> form =
+        Formulation::Make(job, {wanted, reassociate, tolerances});
+    if (!form) continue;
+    std::unique_ptr<ExactSum> exact(new ExactSum(job, std::move(form)));
+    if (!best || exact->order_.log2_total_size <= best->order_.log2_total_size)
+      best = std::move(exact);
+    if (best->Forecast() < kNegligibleSeconds) break;
+  }
+  return best;
 }
 
 ProductTree ExactSum::Refine(ProductTree tree, double heat, double steps, Random& random,
@@ -62,6 +77,7 @@ ProductTree ExactSum::Search(Lane& lane, double steps, const Stop& stop) const {
   // An order that is better than all before it deserves a tree of its own.
   const Order& order = lane.orders->best();
   if (!tree_.products.empty() && order.log2_total_size >= order_.log2_total_size) {
+    if (!CanAnneal(folded_)) return {};
     ProductTree tree = tree_;
     if (lane.random.Below(2) == 0) tree.sliced.clear();
     return Refine(std::move(tree), heat, steps, lane.random, stop);
@@ -70,7 +86,8 @@ ProductTree ExactSum::Search(Lane& lane, double steps, const Stop& stop) const {
   return tree ? Refine(std::move(*tree), heat, steps, lane.random, stop) : ProductTree();
 }
 
-void ExactSum::Plan(double seconds, const Resources& resources) {
+void ExactSum::Plan(double seconds) {
+  const Resources& resources = job_.resources;
   constexpr double kLeastSecondsForThreads = 1e-3;
   const Clock::time_point start = Clock::now();
   const FactorGraph& graph = form_->graph();
@@ -93,8 +110,10 @@ void ExactSum::Plan(double seconds, const Resources& resources) {
   };
   const Order& best = std::min_element(lanes_.begin(), lanes_.end(), cheaper)->orders->best();
   if (best.log2_total_size <= kMostOrderBits && !reservation_ && !resources.stop.Reached()) {
-    // The folded graph, and the evaluator's copy of its entries.
-    reservation_ = Reservation::Make(resources.memory, 2.0 * static_cast<double>(graph.Bytes()));
+    // The folded graph, the evaluator's copy of its entries, and the trees.
+    reservation_ = Reservation::Make(
+        resources.memory, static_cast<double>(graph.Bytes() + graph.Entries() * sizeof(double)) +
+                              kTreeBytesPerFactor * static_cast<double>(graph.factors.size()));
     if (reservation_) folded_ = WithUnariesFolded(graph);
   }
   std::vector<ProductTree> found(reservation_ ? count : 0);
@@ -109,25 +128,29 @@ void ExactSum::Plan(double seconds, const Resources& resources) {
   if (seconds > 0) planned_seconds_ += SecondsSince(start);
 }
 
-void ExactSum::PlanWhileItPays(double most_seconds, const Resources& resources) {
+void ExactSum::PlanWhileItPays(double most_seconds) {
   // Twice the search typically saves a quarter of the run.
   constexpr double kShare = 0.35;
-  const Stop stop(resources.stop, most_seconds);
+  const Stop stop(job_.resources.stop, most_seconds);
   while (!stop.Reached()) {
-    const double worth = kShare * Forecast() - planned_seconds_;
+    const double worth = kShare * (Forecast() - CompilingSeconds()) - planned_seconds_;
     const double seconds =
         std::min({worth, std::max(planned_seconds_, 2 * kLeastPlanSeconds), stop.SecondsLeft()});
     if (seconds < std::max(kLeastPlanSeconds, std::min(planned_seconds_, most_seconds) / 4)) return;
-    Plan(seconds, resources);
+    job_.board.SetMethod("planning");
+    Plan(seconds);
   }
 }
 
 double ExactSum::Forecast() const {
-  if (tree_.largest > std::max(1.0, most_entries_) ||
-      TableSize(tree_.sliced, folded_.domains) > kMostSlices) {
+  if (tree_.largest > most_entries_ || TableSize(tree_.sliced, folded_.domains) > kMostSlices) {
     return kInfinity;
   }
-  return tree_.seconds * (form_->marginals() ? 3.5 : 1) / (1 + 0.7 * (threads_ - 1));
+  return CompilingSeconds() + Passes() * tree_.seconds / (1 + 0.7 * (threads_ - 1));
+}
+
+double ExactSum::CompilingSeconds() const {
+  return Passes() * kCompilingSecondsPerFactor * static_cast<double>(folded_.factors.size());
 }
 
 std::optional<SumProgram> ExactSum::CompileToFit(double bytes, const Stop& stop) {
@@ -136,9 +159,15 @@ std::optional<SumProgram> ExactSum::CompileToFit(double bytes, const Stop& stop)
   const auto needs = [](const SumProgram& program) {
     return static_cast<double>(program.arena_entries * sizeof(double) + program.Bytes());
   };
+  if (kCompilingBytesPerFactor * static_cast<double>(folded_.factors.size()) > bytes) {
+    most_entries_ = 0;
+    tree_.seconds = kInfinity;
+    return std::nullopt;
+  }
   std::optional<SumProgram> program = SumProgram::Make(
       folded_, tree_, form_->marginals() ? SumPasses::kMarginals : SumPasses::kTotal, stop);
-  if (program && form_->marginals() && needs(*program) > std::min(bytes, kMostKeptBytes)) {
+  if (program && form_->marginals() && program->arena_entries * sizeof(double) > program->Bytes() &&
+      needs(*program) > std::min(bytes, kMostKeptBytes)) {
     std::optional<SumProgram> lean = SumProgram::Make(folded_, tree_, SumPasses::kRecomputed, stop);
     if (lean && needs(*lean) < (needs(*program) > bytes ? 1 : 0.5) * needs(*program))
       program = std::move(lean);
@@ -153,8 +182,20 @@ std::optional<SumProgram> ExactSum::CompileToFit(double bytes, const Stop& stop)
   return std::nullopt;
 }
 
-bool ExactSum::Run(const Resources& resources) {
-  if (Forecast() == kInfinity) return false;
+bool ExactSum::RunIfWithin(double seconds, double most_planning_seconds) {
+  PlanWhileItPays(most_planning_seconds);
+  // A plan that does not fit is sliced further, and may still be worth running.
+  for (double allowed = seconds;
+       !job_.resources.stop.Reached() && Forecast() <= allowed && Forecast() < kInfinity;
+       allowed = std::min(2 * seconds, job_.resources.stop.SecondsLeft())) {
+    job_.board.SetMethod("exact elimination");
+    if (Run()) return true;
+  }
+  return false;
+}
+
+bool ExactSum::Run() {
+  const Resources& resources = job_.resources;
   const std::optional<SumProgram> program =
       CompileToFit(static_cast<double>(resources.memory->available()), resources.stop);
   if (!program) return false;

@@ -24,7 +24,9 @@ void CheckBeam(const MiniBucketTree& tree, const SumBeamOptions& options, const 
     EXPECT_LE(result.log_dropped, options.log_negligible);
   }
   if (kept == kLogZero) return;
-  EXPECT_GT(tree.graph().LogWeight(result.assignment), kLogZero);
+  if (options.assignment) {
+    EXPECT_GT(tree.graph().LogWeight(result.assignment), kLogZero);
+  }
   if (!options.marginals) return;
   const double share = std::min(1.0, std::exp(kept - truth.log_z + Slack(kept) / 100));
   Distributions lower = result.kept.marginals, upper = lower;
@@ -48,7 +50,8 @@ TEST(SumBeam, BracketsZAtEveryWidthAndIsExactWhenWide) {
     for (const int64_t width : {1, 3, 20, 30000}) {
       for (const bool marginals : {false, true}) {
         SCOPED_TRACE(width);
-        CheckBeam(**tree, {width, seed % 5 == 0 ? truth.log_z - 2 : kLogZero, marginals, true},
+        CheckBeam(**tree,
+                  {width, seed % 5 == 0 ? truth.log_z - 2 : kLogZero, marginals, seed % 7 < 3},
                   truth);
       }
     }
