@@ -5,8 +5,13 @@
 #include "lib/kernel/eliminate.h"
 #include "lib/runtime/status.h"
 
+
 namespace bracket {
 namespace {
+
+// SRMP leaves part of a separator's weight behind for each cluster that passes through it, so
+// weight crosses a long chain slowly. The first sweeps carry it all the way.
+constexpr int kEagerSweeps = 16;
 
 // For each entry of a table over `scope`, its index in a table over `part`. Both ascend.
 void MapEntries(std::span<const int> scope, std::span<const int> part, std::span<const int> domains,
@@ -180,8 +185,10 @@ void CostShifter::Visit(const Separator& separator, bool forward, double floor) 
   int ahead = 0;
   for (const int index : separator.links) {
     Pull(index, belief, size);
-    behind += !(forward ? links_[index].first : links_[index].last);
-    ahead += !(forward ? links_[index].last : links_[index].first);
+    const bool ends = forward ? links_[index].last : links_[index].first;
+    const bool starts = forward ? links_[index].first : links_[index].last;
+    behind += sweeps_ < kEagerSweeps ? ends : !starts;
+    ahead += !ends;
   }
   const double most = *std::max_element(belief, belief + size);
   bound_ += most;
@@ -218,6 +225,7 @@ void CostShifter::Sweep(const Stop& stop, double floor) {
     if (stop.Reached()) return;
     unpolled = 0;
   }
+  ++sweeps_;
 }
 
 bool CostShifter::Converge(int sweeps, double least_gain, const Stop& stop, double floor) {

@@ -1,5 +1,7 @@
 #include "lib/model/factor_graph.h"
 
+#include <algorithm>
+
 namespace bracket {
 
 int64_t FactorGraph::Entries() const {
@@ -23,6 +25,20 @@ double FactorGraph::LogWeight(std::span<const int> assignment) const {
     sum += term;
   }
   return static_cast<double>(sum);
+}
+
+double WidestRange(const FactorGraph& graph) {
+  double widest = 0;
+  for (const Factor& factor : graph.factors) {
+    double least = kInfinity;
+    double most = kLogZero;
+    for (const double value : factor.log_values) {
+      least = value == kLogZero ? least : std::min(least, value);
+      most = std::max(most, value);
+    }
+    widest = std::max(widest, most - least);
+  }
+  return widest;
 }
 
 std::vector<std::vector<int>> FactorsByVariable(const FactorGraph& graph) {

@@ -47,6 +47,9 @@ inline int64_t TableIndex(std::span<const int> scope, std::span<const int> domai
   return index;
 }
 
+// The largest difference between two possible entries of one factor.
+double WidestRange(const FactorGraph& graph);
+
 // For each variable, the indices of the factors that mention it.
 std::vector<std::vector<int>> FactorsByVariable(const FactorGraph& graph);
 

@@ -1,6 +1,7 @@
 #include "lib/search/annealer.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -10,21 +11,6 @@ namespace bracket {
 namespace {
 
 constexpr int kThresholds = 1 << 10;
-
-// A few times the widest range of any table's possible entries.
-double ZeroPenalty(const FactorGraph& graph) {
-  double widest = 1;
-  for (const Factor& factor : graph.factors) {
-    double least = kInfinity;
-    double most = kLogZero;
-    for (const double value : factor.log_values) {
-      least = value == kLogZero ? least : std::min(least, value);
-      most = std::max(most, value);
-    }
-    widest = std::max(widest, most - least);
-  }
-  return 4 * widest;
-}
 
 }  // namespace
 
@@ -41,7 +27,7 @@ Annealer::Annealer(const FactorGraph& graph, uint64_t seed)
   for (const int size : graph.domains) first_state_.push_back(first_state_.back() + size);
   fields_.resize(first_state_.back());
   values_.reserve(graph.Entries());
-  const double penalty = ZeroPenalty(graph);
+  const double penalty = 4 * std::max(1.0, WidestRange(graph));
   for (const Factor& factor : graph.factors) {
     const auto start = static_cast<int64_t>(values_.size());
     const double most = *std::max_element(factor.log_values.begin(), factor.log_values.end());
@@ -138,16 +124,28 @@ double Annealer::TypicalLoss() {
   return *chosen;
 }
 
-bool Annealer::Anneal(const Assignment& incumbent, const Stop& stop) {
-  constexpr int kRunsPerLength = 6;
-  if (sweeps_left_ == 0) {
-    Climb(incumbent, stop);
-    const bool cool = runs_ % 2 == 1;
-    sweeps_left_ = int64_t{16} << std::min<int64_t>(runs_++ / kRunsPerLength, 30);
-    temperature_ =
-        TypicalLoss() * (cool ? 0.15 + 0.2 * random_.Uniform() : 0.4 + random_.Uniform());
-    cooling_ = std::pow(cool ? 0.15 : 0.04, 1.0 / static_cast<double>(sweeps_left_));
+void Annealer::StartRun(const Assignment& incumbent, const Stop& stop) {
+  // Slow cooling tends to end in the widest basin, which need not be the highest, so half the runs
+  // start cool in another: a random one, or that of a single label.
+  enum { kHot, kNearIncumbent, kRandom, kOneLabel };
+  const int64_t kind = runs_ % 4;
+  Assignment start = incumbent;
+  const int label = random_.Below(graph_.domains[random_.Below(graph_.variable_count())]);
+  for (int variable = 0; variable < start.size() && kind >= kRandom; ++variable) {
+    const int states = graph_.domains[variable];
+    start[variable] = kind == kOneLabel && label < states ? label : random_.Below(states);
   }
+  Climb(start, stop);
+  // Each length gets about the same time.
+  const auto round = static_cast<uint64_t>(runs_++ / 4 + 1);
+  sweeps_left_ = int64_t{kind >= kRandom ? 8 : 32} << std::countr_zero(round);
+  const double heat = kind == kHot ? 0.4 + random_.Uniform() : 0.1 + 0.25 * random_.Uniform();
+  temperature_ = heat * TypicalLoss();
+  cooling_ = std::pow(kind == kHot ? 0.04 : 0.15, 1.0 / static_cast<double>(sweeps_left_));
+}
+
+bool Annealer::Anneal(const Assignment& incumbent, const Stop& stop) {
+  if (sweeps_left_ == 0) StartRun(incumbent, stop);
   const int count = static_cast<int>(states_.size());
   for (int64_t unpolled = 0; sweeps_left_ > 0; --sweeps_left_, temperature_ *= cooling_) {
     for (int variable = 0; variable < count; ++variable) {

@@ -9,7 +9,7 @@
 
 namespace bracket {
 
-// Local search by changing one variable at a time: simulated annealing in runs of doubling length.
+// Local search by changing one variable at a time: simulated annealing in runs of many lengths.
 // Each state's weight given its neighbours is kept up to date, so a refused move costs a few
 // nanoseconds. A zero counts as a large finite loss, so that search can leave it.
 class Annealer {
@@ -21,7 +21,7 @@ class Annealer {
   const Assignment& Climb(const Assignment& start, const Stop& stop);
 
   // Continues the current run. Returns whether it has ended, with its result in assignment().
-  // Every other run starts cool, from `incumbent`.
+  // Some runs start from `incumbent`. Negative states there and in `start` are left as they are.
   bool Anneal(const Assignment& incumbent, const Stop& stop);
 
   const Assignment& assignment() const { return states_; }
@@ -44,7 +44,8 @@ class Annealer {
     int64_t stride;
   };
 
-  void Move(int variable, int state);
+  void StartRun(const Assignment& incumbent, const Stop& stop);
+void Move(int variable, int state);
   void MoveTo(const Assignment& assignment);
   double* FieldOf(int variable) { return &fields_[first_state_[variable]]; }
   // The typical loss of a change at the current assignment.

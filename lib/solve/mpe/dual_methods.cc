@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "lib/buckets/cost_shifter.h"
-#include "lib/buckets/cycles/cycle_relaxation.h"
+#include "lib/buckets/cuts/clique_relaxation.h"
+#include "lib/buckets/cuts/cycle_relaxation.h"
 #include "lib/runtime/knob.h"
 #include "lib/search/annealer.h"
 #include "lib/solve/mpe/method.h"
@@ -43,7 +44,7 @@ class DualAscent : public Method {
       }
       if (stalled) return {};
     } while (!slice.Reached());
-    return {1};
+    return {1, shifter_->LogBound()};
   }
 
  private:
@@ -109,6 +110,48 @@ class CyclePursuit : public Method {
   size_t implied_ = 0;
 };
 
+// It stays on the first stage, because shifted tables no longer show what is forbidden.
+class CliquePursuit : public Method {
+ public:
+  explicit CliquePursuit(Workspace& workspace) : workspace_(workspace), stage_(workspace.stage()) {}
+
+  const char* name() const override { return "cliques of conflicts"; }
+
+  Report Run(const Stop& slice) override {
+    if (!relaxation_ && !Start()) return {};
+    while (relaxation_->Advance(slice)) {
+      const double bound = relaxation_->LogBound();
+      workspace_.OfferUpper(bound);
+      const bool gained = bound < last_gain_ - 1e-3 * (bound - workspace_.Floor());
+      idle_rounds_ = gained ? 0 : idle_rounds_ + 1;
+      if (gained) last_gain_ = bound;
+      if (idle_rounds_ > 50) return {};
+    }
+    return {1};
+  }
+
+ private:
+  bool Start() {
+    const Job& job = workspace_.job();
+    // Trying takes a pass over the tables, so it waits for a much better assignment each time.
+    const double gap = job.board.upper() - job.board.lower();
+    if (!(gap < 0.7 * gap_when_tried_)) return false;
+    gap_when_tried_ = gap;
+    reservation_ = Reservation::Make(job.resources.memory, CliqueRelaxation::Bytes(stage_->graph));
+    if (reservation_) relaxation_ = CliqueRelaxation::Make(stage_->graph, workspace_.Floor(), job.query.settings.seed);
+    if (!relaxation_) reservation_.reset();
+    return relaxation_ != nullptr;
+  }
+
+  Workspace& workspace_;
+  const std::shared_ptr<const Stage> stage_;
+  std::optional<Reservation> reservation_;
+  std::unique_ptr<CliqueRelaxation> relaxation_;
+  double gap_when_tried_ = kInfinity;
+  double last_gain_ = kInfinity;
+  int idle_rounds_ = 0;
+};
+
 }  // namespace
 
 std::unique_ptr<Method> MakeDualAscent(Workspace& workspace) {
@@ -117,6 +160,10 @@ std::unique_ptr<Method> MakeDualAscent(Workspace& workspace) {
 
 std::unique_ptr<Method> MakeCyclePursuit(Workspace& workspace) {
   return std::make_unique<CyclePursuit>(workspace);
+}
+
+std::unique_ptr<Method> MakeCliquePursuit(Workspace& workspace) {
+  return std::make_unique<CliquePursuit>(workspace);
 }
 
 }  // namespace bracket

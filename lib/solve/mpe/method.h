@@ -36,6 +36,8 @@ inline bool Supersedes(const Stage& newer, const Stage* stage) {
 std::unique_ptr<Method> MakeDualAscent(Workspace& workspace);
 // Cost shifting over frustrated cycles, which fixes and merges variables.
 std::unique_ptr<Method> MakeCyclePursuit(Workspace& workspace);
+// Cost shifting over cliques of states that exclude each other.
+std::unique_ptr<Method> MakeCliquePursuit(Workspace& workspace);
 // Ever better orders and larger mini-bucket tables, with AND/OR search under each.
 std::unique_ptr<Method> MakeBucketSearch(Workspace& workspace);
 // Branch and bound with a dynamic order.

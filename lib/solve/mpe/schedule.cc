@@ -137,9 +137,11 @@ absl::StatusOr<StopReason> RunAutoMpe(const Job& job) {
   if (!(off & 1)) schedule.Add(MakeDualAscent(workspace));
   if (!(off & 2)) schedule.Add(MakeAnnealing(workspace, seed));
   if (!(off & 4)) schedule.Add(MakeBucketSearch(workspace));
+  if (!(off & 32)) schedule.Add(MakeDynamicSearch(workspace));
   if (!(off & 8)) schedule.Add(MakeNeighbourhoods(workspace, seed));
   if (!(off & 16)) schedule.Add(MakeCyclePursuit(workspace));
-  Workers& workers = job.resources.workers;
+  if (!(off & 64)) schedule.Add(MakeCliquePursuit(workspace));
+Workers& workers = job.resources.workers;
   if (!job.resources.stop.Reached())
     workers.ParallelFor(workers.threads(), [&](int64_t) { schedule.Serve(); });
   return StopReason::kMemory;

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "lib/buckets/cost_shifter.h"
-#include "lib/buckets/cycles/cycle_relaxation.h"
+#include "lib/buckets/cuts/cycle_relaxation.h"
 #include "lib/simplify/reindex.h"
 #include "tests/lib/support/enumeration.h"
 #include "tests/lib/support/random_model.h"

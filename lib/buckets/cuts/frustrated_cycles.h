@@ -3,6 +3,8 @@
 #include <span>
 #include <vector>
 
+#include "lib/buckets/cuts/spin_program.h"
+
 namespace bracket {
 
 // Finds the cycle inequalities (Barahona and Mahjoub 1986) that a fractional solution violates.
@@ -16,8 +18,7 @@ class CycleFinder {
     int first, second;
     int index;  // of its agreement
   };
-  // Twice the index of an agreement, plus one if its sign is negative.
-  using Term = int;
+  
 
   CycleFinder(int nodes, std::span<const Edge> edges);
 

@@ -1,0 +1,119 @@
+#include "lib/buckets/cuts/spin_program.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace bracket {
+namespace {
+
+double SignOf(Term term) { return 1 - 2 * (term & 1); }
+
+double Clipped(double value) { return std::min(1.0, std::max(-1.0, value)); }
+
+size_t HashOf(std::span<const Term> terms) {
+  size_t hash = 0;
+  for (const Term term : terms) hash = (hash ^ (hash >> 32) ^ (term + 1)) * 0x9e3779b97f4a7c15;
+  return hash;
+}
+
+}  // namespace
+
+SpinProgram::SpinProgram(std::vector<double> gains, double constant, uint64_t seed)
+    : gains_(std::move(gains)), constant_(constant), targets_(gains_.size()), random_(seed) {
+  constexpr double kStepPerMeanGain = 2.5;
+  double total = 0;
+  for (const double gain : gains_) total += std::abs(gain);
+  if (total > 0) step_ = kStepPerMeanGain * static_cast<double>(gains_.size()) / total;
+  for (const double gain : gains_) means_.push_back(Clipped(4 * step_ * gain));
+  UpdateBound();
+}
+
+bool SpinProgram::AddRow(std::span<const Term> terms, int limit, bool equality) {
+  if (!equality && terms_.size() > kTermsPerSpin * gains_.size()) return false;
+  if (!row_hashes_.insert(HashOf(terms)).second) return false;
+  rows_.push_back({static_cast<uint32_t>(terms_.size()), static_cast<uint32_t>(terms.size()), limit, equality});
+  terms_.insert(terms_.end(), terms.begin(), terms.end());
+  return true;
+}
+
+void SpinProgram::DropIdleRows() {
+  constexpr int kMostIdleRounds = 3;
+  std::vector<Row> rows;
+  std::vector<Term> terms;
+  terms.reserve(terms_.size());
+  random_.Shuffle(rows_);
+  for (Row row : rows_) {
+    const std::span<const Term> own(&terms_[row.first], row.length);
+    row.idle = row.equality || row.multiplier > 0 ? 0 : row.idle + 1;
+    if (row.idle > kMostIdleRounds) {
+      row_hashes_.erase(HashOf(own));
+      continue;
+    }
+    row.first = terms.size();
+    terms.insert(terms.end(), own.begin(), own.end());
+    rows.push_back(row);
+  }
+  rows_ = std::move(rows);
+  terms_ = std::move(terms);
+}
+
+void SpinProgram::SweepRows() {
+  constexpr double kOverRelaxation = 1.4;  // clipped spins do not respond, so plain steps fall short
+  double* const targets = targets_.data();
+  for (Row& row : rows_) {
+    const std::span<const Term> terms(&terms_[row.first], row.length);
+    double excess = -row.limit;
+    for (const Term term : terms) excess += SignOf(term) * Clipped(targets[term >> 1]);
+    double change = kOverRelaxation * excess / row.length;
+    if (!row.equality) change = std::max(change, -row.multiplier);
+    if (change == 0) continue;
+    row.multiplier += change;
+    for (const Term term : terms) targets[term >> 1] -= SignOf(term) * change;
+  }
+  for (size_t i = 0; i < means_.size(); ++i) {
+    const double mean = Clipped(targets[i]);
+    targets[i] += mean - std::exchange(means_[i], mean);
+  }
+}
+
+// From the multipliers alone, so that no drift in the targets reaches the bound.
+void SpinProgram::UpdateBound() {
+  std::vector<double> reduced = gains_;
+  long double bound = constant_;
+  for (const Row& row : rows_) {
+    const double multiplier = row.multiplier / step_;
+    bound += multiplier * row.limit;
+    for (const Term term : std::span(&terms_[row.first], row.length)) {
+      reduced[term >> 1] -= SignOf(term) * multiplier;
+    }
+  }
+  for (size_t i = 0; i < reduced.size(); ++i) {
+    bound += std::abs(reduced[i]);
+    targets_[i] = means_[i] + step_ * reduced[i];
+  }
+  if (!(bound < best_bound_)) return;
+  best_bound_ = static_cast<double>(bound);
+  best_reduced_ = std::move(reduced);
+}
+
+bool SpinProgram::Optimise(const Stop& stop) {
+  if (sweeps_done_ == 0) DropIdleRows();
+  // Early rounds are short, because most of their rows will not last.
+  for (const int sweeps = std::min(10 + 2 * rounds_, 60); sweeps_done_ < sweeps;) {
+    SweepRows();
+    if (++sweeps_done_ < sweeps && stop.Reached()) return false;
+  }
+  UpdateBound();
+  sweeps_done_ = 0;
+  ++rounds_;
+  return true;
+}
+
+int SpinProgram::ForcedSign(int spin, double floor) const {
+  const double gain = best_reduced_[spin];
+  if (best_bound_ - 2 * std::abs(gain) >= floor) return 0;
+  return gain > 0 ? 1 : -1;
+}
+
+}  // namespace bracket
