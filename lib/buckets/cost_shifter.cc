@@ -243,6 +243,30 @@ double CostShifter::PossibleShare() const {
   return 1 - static_cast<double>(impossible) / std::max(1.0, static_cast<double>(beliefs_.size()));
 }
 
+std::vector<Factor> CostShifter::DeletedStates() const {
+  std::vector<std::vector<double>> masks(domains_.size());
+  std::vector<uint32_t> states;
+  for (const Separator& separator : separators_) {
+    const double* belief = &beliefs_[separator.values];
+    if (std::find(belief, belief + separator.size, kLogZero) == belief + separator.size) continue;
+    for (const int& variable : separator.scope) {
+      MapEntries(separator.scope, {&variable, 1}, domains_, states);
+      std::vector<double> mask(domains_[variable], kLogZero);
+      for (uint32_t i = 0; i < separator.size; ++i) {
+        if (belief[i] != kLogZero) mask[states[i]] = 0;
+      }
+      if (std::count(mask.begin(), mask.end(), kLogZero) == 0) continue;
+      masks[variable].resize(mask.size());
+      for (size_t state = 0; state < mask.size(); ++state) masks[variable][state] += mask[state];
+    }
+  }
+  std::vector<Factor> deletions;
+  for (int variable = 0; variable < masks.size(); ++variable) {
+    if (!masks[variable].empty()) deletions.push_back({{variable}, std::move(masks[variable])});
+  }
+  return deletions;
+}
+
 FactorGraph CostShifter::Result() const {
   FactorGraph graph{domains_, {}, LogBound()};
   graph.factors.reserve(separators_.size() + clusters_.size());

@@ -35,6 +35,9 @@ class CostShifter {
   double LogBound() const { return static_cast<double>(bound_); }
   // The share of the separators' entries that are still possible.
   double PossibleShare() const;
+  // For each variable with a state that has become impossible, a table of zeros and ones.
+  std::vector<Factor> DeletedStates() const;
+  int sweeps() const { return sweeps_; }
   // The shifted tables. Their product is the original's for every assignment above that floor.
   FactorGraph Result() const;
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "lib/kernel/eliminate.h"
-#include "lib/runtime/knob.h"
+
 
 namespace bracket {
 namespace {
@@ -24,7 +24,7 @@ Scope MatchedScope(std::span<const MiniBucket> bucket, std::span<const int> doma
     shared = IntersectionOf(shared, node.scope);
     largest = std::max(largest, TableSize(node.scope, domains));
   }
-  const double limit = std::max(Knob("ms", 4096.0), largest / Knob("md", 32));
+  const double limit = std::max(4096.0, largest / 32);
   while (shared.size() > 1 && TableSize(shared, domains) > limit) shared.pop_back();
   return shared;
 }

@@ -16,7 +16,7 @@ std::vector<int> BetterRanks(const FactorGraph& graph, const Stop& stop) {
   const std::vector<int> backward(forward.rbegin(), forward.rend());
   const auto root_bound = [&](const std::vector<int>& ranks) {
     SoftPropagator trial(graph, ranks);
-    trial.Propagate(kInfinity, stop);
+    trial.Propagate(std::numeric_limits<double>::max(), stop);
     return trial.bound();
   };
   return root_bound(forward) > root_bound(backward) ? forward : backward;

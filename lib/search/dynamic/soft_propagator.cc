@@ -323,12 +323,14 @@ bool SoftPropagator::Propagate(double budget, const Stop& stop) {
     return variable;
   };
   failed_ |= !(bound_ < budget);
-  double pruned_at = -1;
+  // With no budget, only zeros can prune.
+const bool soft = budget < kInfinity;
+double pruned_at = -1;
 for (int64_t step = 1; !failed_; ++step) {
 if (step % 256 == 0 && stop.Reached()) return false;
     if (!shrunk_.empty()) {
       OnShrunk(take(kShrunk, shrunk_));
-    } else if (!raised_.empty()) {
+    } else if (!raised_.empty() && soft) {
       std::pop_heap(raised_.begin(), raised_.end(), [&](int a, int b) { return rank_[a] < rank_[b]; });
       if (const int variable = take(kRaised, raised_); Free(variable)) OnRaised(variable);
     } else if (!doubted_.empty()) {
@@ -339,7 +341,7 @@ if (step % 256 == 0 && stop.Reached()) return false;
         // A variable that is on its own takes its best state.
         variables_[variable].degree == 0 ? Assign(variable, Cheapest(variable)) : Settle(variable);
       }
-    } else if (!suspects_.empty()) {
+    } else if (!suspects_.empty() && soft) {
       while (!suspects_.empty()) {
         const int variable = take(kSuspect, suspects_);
         if (!Free(variable)) continue;

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <atomic>
 
-#include "lib/buckets/cost_shifter.h"
+
 #include "lib/order/order_search.h"
-#include "lib/runtime/knob.h"
+
 #include "lib/simplify/reindex.h"
 #include "lib/solve/mpe/guided_search.h"
 #include "lib/solve/mpe/method.h"
@@ -22,9 +22,10 @@ class BucketSearch : public Method {
   bool WantsHelp() const override { return building_; }
 
   Report Run(const Stop& slice) override {
+    if (!search_ && !workspace_.HasTimeFor(*workspace_.stage(), 8)) return {};
     if (std::shared_ptr<const Stage> newest = workspace_.stage();
-        Supersedes(*newest, stage_.get())) {
-      work_ = std::max(work_ / 64, 8 * static_cast<double>(newest->entries));
+        Supersedes(*newest, stage_.get()) && workspace_.HasTimeFor(*newest, 8)) {
+ work_ = std::max(work_ / 64, 8 * static_cast<double>(newest->entries));
       Adopt(std::move(newest));
     }
     if (ShouldBuild()) Build();
@@ -34,7 +35,7 @@ class BucketSearch : public Method {
     }
     if (search_) upper_ = std::min(upper_, search_->log_upper());
     if (!search_ && !ShouldBuild()) return {};
-    const double exact = orders_->best().total_size * seconds_per_work_;
+    const double exact = orders_->best().total_size * kSecondsPerEntry;
     const double forecast = std::min(exact, search_ ? search_->Forecast() : kInfinity);
     const bool near = forecast < 20 * workspace_.job().board.elapsed_seconds() + 0.05;
     return near ? Report{3} : Report{1, upper_};
@@ -54,8 +55,8 @@ class BucketSearch : public Method {
     if (largest_) return false;
     if (!search_) return true;
     const double next = kGrowth * build_seconds_;
-    return search_->seconds() > Knob("ratio", 0.5) * build_seconds_ &&
-           search_->Forecast() > Knob("go", 1.5) * next &&
+    return search_->seconds() > build_seconds_ / 4 &&
+           search_->Forecast() > 3 * next &&
            2 * next < workspace_.job().resources.stop.SecondsLeft();
   }
 
@@ -64,29 +65,19 @@ class BucketSearch : public Method {
     const Clock::time_point start = Clock::now();
     search_.reset();
     if (std::shared_ptr<const Stage> newest = workspace_.stage();
-        newest != stage_ && work_ < Knob("adopt", 3e7))
+        newest != stage_ && work_ < kMostOrderSteps)
       Adopt(std::move(newest));
     orders_->Improve(
-        std::min({Knob("ord", 1) * work_, orders_->best().total_size / 4, Knob("ordmax", 5e7)}),
+        std::min({2 * work_, orders_->best().total_size / 4, kMostOrderSteps}),
         resources.stop);
     const Order order = orders_->best();
     auto graph = std::make_shared<const FactorGraph>(Renumber(stage_->graph, order.variables));
     const double bytes = 0.6 * static_cast<double>(resources.memory->available());
     const double work = order.total_size < 2 * kGrowth * work_ ? order.total_size : work_;
-    if (Knob("jglp", 0) > 0 && work < order.total_size) {
-      auto small = PlanWithinBudget(*graph, work / Knob("jglp", 0), bytes / 16, resources.stop);
-      if (!small) return;
-      auto shifter = CostShifter::OnJoinGraph(*graph, *small, resources);
-      if (shifter.ok()) {
-        (*shifter)->Converge(Knob("jit", 10), 1e-6, resources.stop, workspace_.Floor());
-        workspace_.OfferUpper((*shifter)->LogBound());
-        graph = std::make_shared<const FactorGraph>((*shifter)->Result());
-      }
-    }
     std::optional<MiniBucketPlan> plan = PlanWithinBudget(*graph, work, bytes, resources.stop);
     if (!plan) return;
-    largest_ = 2 * plan->Bytes() > bytes;
-    const Clock::time_point tables = Clock::now();
+ largest_ = 2 * plan->Bytes() > bytes;
+    
     building_ = plan->work > 3e6;
     auto tree = MiniBucketTree::Build(graph, std::move(*plan), Relaxation::kMax, true, resources);
     building_ = false;
@@ -94,10 +85,6 @@ class BucketSearch : public Method {
       largest_ = true;
       return;
     }
-    if (Knob("v", 0))
-      printf("   order %.1f work %.3g width %d bound %.4f prep %.4f tables %.4f\n",
-             order.log2_total_size, (*tree)->plan().work, (*tree)->plan().width,
-             (*tree)->LogBound(), SecondsSince(start) - SecondsSince(tables), SecondsSince(tables));
     search_.emplace(workspace_, std::make_shared<Heuristic>(order.variables, std::move(*tree)),
                     [this](const Assignment& found) { workspace_.Offer(*stage_, found); });
     build_seconds_ = SecondsSince(start);
@@ -105,6 +92,8 @@ class BucketSearch : public Method {
   }
 
   static constexpr double kGrowth = 4;
+static constexpr double kMostOrderSteps = 5e7;  // in one round
+static constexpr double kSecondsPerEntry = 1.5e-9;
 
   Workspace& workspace_;
   std::shared_ptr<const Stage> stage_;
@@ -112,7 +101,7 @@ class BucketSearch : public Method {
   std::optional<GuidedSearch> search_;
   double work_ = 0;  // of the next tables
   double build_seconds_ = 0;
-  double seconds_per_work_ = 1.5e-9;
+  
   double upper_ = kInfinity;
   bool largest_ = false;  // memory allows no larger tables
   std::atomic<bool> building_ = false;

@@ -31,12 +31,17 @@ class DynamicMethod : public Method {
     workspace_.job().board.AddNodes(search_->nodes() - nodes_before);
     const double upper = std::max(floor_, search_->LogUpper());
     workspace_.OfferUpper(upper);
+    const bool feasible = workspace_.job().board.lower() > kLogZero;
     if (progress == DynamicSearch::Progress::kFinished) {
+      // With no assignment known, a hard run or one of many suggests that there is none.
+      const bool hopeless = !feasible && (search_->nodes() > 8 * kFewNodes || ++empty_runs_ > 4);
+      margin_ = hopeless ? kInfinity : 8 * margin_;
       search_.reset();
-      // No assignment can cost more than every factor's widest range.
-      margin_ = margin_ > widest_ * static_cast<double>(workspace_.job().model.graph().factors.size()) ? kInfinity : 8 * margin_;
+    } else if (feasible && unbounded_) {
+      search_.reset();  // its root has had no costs shifted
     }
-    return {1, upper};
+    // It is the method most likely to find a first assignment.
+return {feasible ? 1.0 : 3.0, upper};
   }
 
  private:
@@ -46,20 +51,20 @@ class DynamicMethod : public Method {
     reservation_.reset();
     stage_ = std::move(stage);
     reservation_ = Reservation::Make(job.resources.memory, SoftPropagator::Bytes(stage_->graph));
-    if (!reservation_) return;
-    if (margin_ == 0) {
-  widest_ = WidestRange(job.model.graph());
-  margin_ = widest_ > 0 ? widest_ / 3 : kInfinity;
-}
+    if (!reservation_ || !workspace_.HasTimeFor(*stage_, 4)) return;
+    if (margin_ == 0) margin_ = WidestRange(job.model.graph()) / 3;
+    if (margin_ == 0) margin_ = kInfinity;
     floor_ = job.board.upper() < kInfinity ? job.board.upper() - margin_ : kLogZero;
-    search_.emplace(stage_->graph, job.resources);
+    unbounded_ = std::max(floor_, workspace_.Target()) == kLogZero;
+search_.emplace(stage_->graph, job.resources);
   }
 
   Workspace& workspace_;
   std::shared_ptr<const Stage> stage_;
   std::optional<Reservation> reservation_;
   std::optional<DynamicSearch> search_;
-  double widest_ = 0;
+  int empty_runs_ = 0;
+bool unbounded_ = false;
   double margin_ = 0;
   double floor_ = kLogZero;
 };

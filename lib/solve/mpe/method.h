@@ -34,6 +34,8 @@ inline bool Supersedes(const Stage& newer, const Stage* stage) {
 
 // Dual ascent, which deletes the states that cannot beat the incumbent.
 std::unique_ptr<Method> MakeDualAscent(Workspace& workspace);
+// The same over the clusters of a join graph.
+std::unique_ptr<Method> MakeJoinGraphAscent(Workspace& workspace);
 // Cost shifting over frustrated cycles, which fixes and merges variables.
 std::unique_ptr<Method> MakeCyclePursuit(Workspace& workspace);
 // Cost shifting over cliques of states that exclude each other.

@@ -25,7 +25,7 @@ class PrimalMethod : public Method {
       stage_ = std::move(newest);
       reservation_ =
           Reservation::Make(workspace_.job().resources.memory, Search::Bytes(stage_->graph));
-      if (reservation_) search_.emplace(stage_->graph, ++seed_);
+      if (reservation_ && workspace_.HasTimeFor(*stage_, 0.3)) search_.emplace(stage_->graph, ++seed_);
     }
     if (!search_) return {};
     const bool gained = Improve(*search_, *stage_, slice);

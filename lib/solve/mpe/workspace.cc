@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lib/order/parents_first.h"
 #include "lib/simplify/for_max.h"
 
 namespace bracket {
@@ -21,7 +22,39 @@ std::shared_ptr<const Stage> Workspace::stage() const {
   return stage_;
 }
 
+void Workspace::Start() {
+  const Clock::time_point start = Clock::now();
+  const FactorGraph& model = job_.model.graph();
+  FactorGraph graph = Condition(model, job_.query.evidence);
+  if (job_.resources.stop.Reached()) return;
+  std::shared_ptr<const Stage::Lineage> lineage;
+  if (std::vector<int> order = ParentsFirst(model); !std::is_sorted(order.begin(), order.end())) {
+    Trail renumbering{.final_domains = graph.domains, .survivors = std::move(order)};
+    graph = Condition(Renumber(graph, renumbering.survivors), {});
+    lineage = std::make_shared<Stage::Lineage>(Stage::Lineage{std::move(renumbering)});
+  }
+  const auto entries = static_cast<double>(graph.Entries());
+  Install(nullptr, std::move(lineage), std::move(graph));
+  seconds_per_entry_ = SecondsSince(start) / std::max(entries, 1e5);
+}
+
 void Workspace::Shrink(const Stage* from, FactorGraph graph) {
+  Install(from, from->lineage, std::move(graph));
+}
+
+void Workspace::ShrinkBy(const Stage& from, std::vector<Factor> constraints) {
+  FactorGraph graph = from.graph;
+  std::move(constraints.begin(), constraints.end(), std::back_inserter(graph.factors));
+  Shrink(&from, std::move(graph));
+}
+
+bool Workspace::HasTimeFor(const Stage& stage, double passes) const {
+  constexpr double kBrief = 0.01;
+  const double seconds = passes * seconds_per_entry_ * static_cast<double>(stage.entries);
+  return seconds < kBrief || seconds < job_.resources.stop.SecondsLeft();
+}
+
+void Workspace::Install(const Stage* from, std::shared_ptr<const Stage::Lineage> lineage, FactorGraph graph) {
   const Resources& resources = job_.resources;
   Simplified small = SimplifyForMax(Editor(std::move(graph)), resources.stop);
   auto stage = std::make_shared<Stage>();
@@ -30,7 +63,7 @@ void Workspace::Shrink(const Stage* from, FactorGraph graph) {
   stage->graph = std::move(small.graph);
   Reservation for_trail = ReserveUpTo(resources.memory, small.trail.Bytes());
   stage->lineage = std::make_shared<Stage::Lineage>(Stage::Lineage{
-      std::move(small.trail), from != nullptr ? from->lineage : nullptr, std::move(for_trail)});
+      std::move(small.trail), std::move(lineage), std::move(for_trail)});
   if (stage->graph.domains.empty()) {
     Offer(*stage, {});
     OfferUpper(kLogZero);

@@ -30,13 +30,20 @@ class Workspace {
   explicit Workspace(const Job& job) : job_(job) {}
 
   const Job& job() const { return job_; }
-  // Null until the first Shrink.
+  // Makes the first stage from the model under its evidence.
+  void Start();
   std::shared_ptr<const Stage> stage() const;
 
-  // Simplifies `graph`, which stands for `from`, or with no stage for the model under evidence.
-  // Its variables and states are the same, and so is the weight of whatever could beat the board.
-  // The result becomes the stage unless a smaller one has appeared meanwhile.
+  // Simplifies `graph`, which stands for `from`: its variables and states are the same, and so is
+  // the weight of whatever could beat the board. The result becomes the stage unless a smaller one
+  // has appeared meanwhile.
   void Shrink(const Stage* from, FactorGraph graph);
+  // The same for `from` times tables that only rule things out.
+  void ShrinkBy(const Stage& from, std::vector<Factor> constraints);
+
+  // Whether the time left allows a step that cannot pause, and takes about as long as simplifying
+  // the stage `passes` times. This is what keeps the time limit on very large models.
+  bool HasTimeFor(const Stage& stage, double passes) const;
 
   // Only assignments above this matter. It is just below the best one, which pruning thus keeps.
   double Floor() const;
@@ -52,7 +59,10 @@ class Workspace {
   void OfferUpper(double log_upper);
 
  private:
-  const Job& job_;
+  void Install(const Stage* from, std::shared_ptr<const Stage::Lineage> lineage, FactorGraph graph);
+
+const Job& job_;
+  double seconds_per_entry_ = 0;
   mutable std::mutex mutex_;
   std::shared_ptr<const Stage> stage_;
   std::shared_ptr<const Assignment> best_;  // of the model

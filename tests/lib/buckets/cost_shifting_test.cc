@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "lib/buckets/cost_shifter.h"
+#include "lib/buckets/cuts/clique_relaxation.h"
 #include "lib/buckets/cuts/cycle_relaxation.h"
 #include "lib/simplify/reindex.h"
 #include "tests/lib/support/enumeration.h"
@@ -38,6 +39,9 @@ TEST(CostShifter, LowersTheBoundAndKeepsWhatIsAboveTheFloor) {
     const double possible = shifter->PossibleShare();
     shifter->Converge(4, 0, never, truth.log_mpe - 1e-6);
     pruned += shifter->PossibleShare() < possible;
+FactorGraph restricted = graph;
+for (const Factor& deletion : shifter->DeletedStates()) restricted.factors.push_back(deletion);
+EXPECT_PRED2(Close, Enumerate(restricted).log_mpe, truth.log_mpe);
     EXPECT_PRED2(Close, Enumerate(shifter->Result()).log_mpe, truth.log_mpe);
   }
   EXPECT_GT(pruned, 100);
@@ -90,6 +94,35 @@ TEST(CycleRelaxation, ClosesAFrustratedRing) {
   EXPECT_NEAR(relaxation.LogBound(), 9, 1e-9);
   for (int round = 0; round < 12; ++round) relaxation.Advance(Stop());
   EXPECT_NEAR(relaxation.LogBound(), 8, 1e-3);
+}
+
+// Each variable is left out at a cost, or takes one of two resources that others may conflict with.
+TEST(CliqueRelaxation, BoundsPackingProblemsMoreTightlyThanTheirFactors) {
+  int tight = 0;
+  for (int seed = 0; seed < 40; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    FactorGraph graph{std::vector<int>(8, 3)};
+    const double hard = seed % 2 == 0 ? kLogZero : -20;
+    for (int second = 0; second < 8; ++second) {
+      graph.factors.push_back({{second}, {-random.Uniform(), 0, -0.1 * random.Uniform()}});
+      for (int first = 0; first < second; ++first) {
+        if (random.Below(4) > 0) graph.factors.push_back({{first, second}, {0, 0, 0, 0, hard, 0, 0, 0, hard}});
+      }
+    }
+    graph.factors.push_back({{0, 3, 5}, std::vector<double>(27)});
+    graph.factors.back().log_values[random.Below(27)] = hard;
+    const double truth = Enumerate(graph).log_mpe;
+    const auto relaxation = CliqueRelaxation::Make(graph, truth - 0.5, seed);
+    ASSERT_NE(relaxation, nullptr);
+    for (int round = 0; round < 12; ++round) {
+      ASSERT_TRUE(relaxation->Advance(Stop()));
+      ASSERT_GE(relaxation->LogBound(), truth - Slack(truth));
+    }
+    tight += relaxation->LogBound() < truth + 0.05;
+  }
+  EXPECT_GT(tight, 20);
+  EXPECT_EQ(CliqueRelaxation::Make(RandomBinaryModel(2), -100, 0), nullptr);
 }
 
 }  // namespace

@@ -1,59 +1,16 @@
-// The methods that lower the bound by shifting costs, and shrink the stage with it.
+// The methods that lower the bound with cutting planes.
 
 #include <algorithm>
 
-#include "lib/buckets/cost_shifter.h"
+
 #include "lib/buckets/cuts/clique_relaxation.h"
 #include "lib/buckets/cuts/cycle_relaxation.h"
-#include "lib/runtime/knob.h"
+
 #include "lib/search/annealer.h"
 #include "lib/solve/mpe/method.h"
 
 namespace bracket {
 namespace {
-
-class DualAscent : public Method {
- public:
-  explicit DualAscent(Workspace& workspace) : workspace_(workspace) {}
-
-  const char* name() const override { return "dual ascent"; }
-
-  Report Run(const Stop& slice) override {
-    const Resources& resources = workspace_.job().resources;
-    if (std::shared_ptr<const Stage> newest = workspace_.stage(); newest != stage_) {
-      shifter_.reset();
-      stage_ = std::move(newest);
-      shifter_ = CostShifter::OnFactors(stage_->graph, resources).value_or(nullptr);
-      sweeps_ = 0;
-    }
-    if (!shifter_) return {};
-    do {
-      const double before = shifter_->LogBound();
-      shifter_->Sweep(resources.stop, workspace_.Floor());
-      const double bound = shifter_->LogBound();
-      workspace_.OfferUpper(bound);
-      if (resources.stop.Reached()) break;
-      const double gap = std::min(bound - workspace_.Floor(), 10 + std::abs(bound));
-      const bool stalled = ++sweeps_ > 2 && (before - bound) * sweeps_ < Knob("stall", 0.02) * gap;
-      const double left = shifter_->PossibleShare();
-      if (left < 0.6 || (stalled && (left < 0.97 || !published_))) {
-        // The shifted tables also make the other methods' bounds and guesses better.
-        workspace_.Shrink(stage_.get(), shifter_->Result());
-        published_ = true;
-        return {1};
-      }
-      if (stalled) return {};
-    } while (!slice.Reached());
-    return {1, shifter_->LogBound()};
-  }
-
- private:
-  Workspace& workspace_;
-  std::shared_ptr<const Stage> stage_;
-  CostShifter::Pointer shifter_;
-  int sweeps_ = 0;
-  bool published_ = false;
-};
 
 class CyclePursuit : public Method {
  public:
@@ -65,8 +22,8 @@ class CyclePursuit : public Method {
     std::shared_ptr<const Stage> newest = workspace_.stage();
     if (!relaxation_ || Supersedes(*newest, stage_.get())) Restart(std::move(newest));
     if (!relaxation_) return {};
-    while (relaxation_->Advance(slice)) {
-      workspace_.OfferUpper(relaxation_->LogBound());
+    while (!slice.Reached() && relaxation_->Advance(slice)) {
+ workspace_.OfferUpper(relaxation_->LogBound());
       workspace_.Offer(*stage_,
                        polisher_->Climb(relaxation_->Round(), workspace_.job().resources.stop));
       if (TryToShrink()) break;
@@ -81,7 +38,7 @@ class CyclePursuit : public Method {
     reservation_.reset();
     stage_ = std::move(stage);
     const FactorGraph& graph = stage_->graph;
-    if (!CycleRelaxation::Applies(graph)) return;
+    if (!CycleRelaxation::Applies(graph) || !workspace_.HasTimeFor(*stage_, 2)) return;
     reservation_ = Reservation::Make(workspace_.job().resources.memory,
                                      CycleRelaxation::Bytes(graph) + Annealer::Bytes(graph));
     if (!reservation_) return;
@@ -94,11 +51,9 @@ class CyclePursuit : public Method {
   bool TryToShrink() {
     std::vector<Factor> implied = relaxation_->Implied(workspace_.Floor());
     // A new stage starts the multipliers again, so it has to be worth that.
-    if (implied.size() <= 2 * implied_ + stage_->graph.domains.size() / 4) return false;
+    if (implied.size() <= 2 * implied_ + stage_->graph.domains.size() / 4 || !workspace_.HasTimeFor(*stage_, 2)) return false;
     implied_ = implied.size();
-    FactorGraph graph = stage_->graph;
-    std::move(implied.begin(), implied.end(), std::back_inserter(graph.factors));
-    workspace_.Shrink(stage_.get(), std::move(graph));
+    workspace_.ShrinkBy(*stage_, std::move(implied));
     return true;
   }
 
@@ -119,8 +74,8 @@ class CliquePursuit : public Method {
 
   Report Run(const Stop& slice) override {
     if (!relaxation_ && !Start()) return {};
-    while (relaxation_->Advance(slice)) {
-      const double bound = relaxation_->LogBound();
+    while (!slice.Reached() && relaxation_->Advance(slice)) {
+ const double bound = relaxation_->LogBound();
       workspace_.OfferUpper(bound);
       const bool gained = bound < last_gain_ - 1e-3 * (bound - workspace_.Floor());
       idle_rounds_ = gained ? 0 : idle_rounds_ + 1;
@@ -153,10 +108,6 @@ class CliquePursuit : public Method {
 };
 
 }  // namespace
-
-std::unique_ptr<Method> MakeDualAscent(Workspace& workspace) {
-  return std::make_unique<DualAscent>(workspace);
-}
 
 std::unique_ptr<Method> MakeCyclePursuit(Workspace& workspace) {
   return std::make_unique<CyclePursuit>(workspace);
