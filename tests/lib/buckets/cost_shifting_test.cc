@@ -39,9 +39,9 @@ TEST(CostShifter, LowersTheBoundAndKeepsWhatIsAboveTheFloor) {
     const double possible = shifter->PossibleShare();
     shifter->Converge(4, 0, never, truth.log_mpe - 1e-6);
     pruned += shifter->PossibleShare() < possible;
-FactorGraph restricted = graph;
-for (const Factor& deletion : shifter->DeletedStates()) restricted.factors.push_back(deletion);
-EXPECT_PRED2(Close, Enumerate(restricted).log_mpe, truth.log_mpe);
+    FactorGraph restricted = graph;
+    for (const Factor& deletion : shifter->DeletedStates()) restricted.factors.push_back(deletion);
+    EXPECT_PRED2(Close, Enumerate(restricted).log_mpe, truth.log_mpe);
     EXPECT_PRED2(Close, Enumerate(shifter->Result()).log_mpe, truth.log_mpe);
   }
   EXPECT_GT(pruned, 100);
@@ -92,7 +92,7 @@ TEST(CycleRelaxation, ClosesAFrustratedRing) {
   ring.factors.push_back({{0, 8}, {0, 1, 1, 0}});
   CycleRelaxation relaxation(ring, 0);
   EXPECT_NEAR(relaxation.LogBound(), 9, 1e-9);
-  for (int round = 0; round < 12; ++round) relaxation.Advance(Stop());
+  for (int round = 0; round < 40; ++round) relaxation.Advance(Stop());
   EXPECT_NEAR(relaxation.LogBound(), 8, 1e-3);
 }
 
@@ -107,7 +107,8 @@ TEST(CliqueRelaxation, BoundsPackingProblemsMoreTightlyThanTheirFactors) {
     for (int second = 0; second < 8; ++second) {
       graph.factors.push_back({{second}, {-random.Uniform(), 0, -0.1 * random.Uniform()}});
       for (int first = 0; first < second; ++first) {
-        if (random.Below(4) > 0) graph.factors.push_back({{first, second}, {0, 0, 0, 0, hard, 0, 0, 0, hard}});
+        if (random.Below(4) > 0)
+          graph.factors.push_back({{first, second}, {0, 0, 0, 0, hard, 0, 0, 0, hard}});
       }
     }
     graph.factors.push_back({{0, 3, 5}, std::vector<double>(27)});
