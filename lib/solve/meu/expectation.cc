@@ -4,12 +4,51 @@
 #include <cmath>
 #include <numeric>
 
+#include "lib/buckets/mini_bucket_tree.h"
 #include "lib/buckets/sum_out.h"
 #include "lib/kernel/eliminate.h"
 #include "lib/order/constrained_order.h"
 #include "lib/simplify/reindex.h"
 
 namespace bracket {
+namespace {
+
+// Children before their parents, and each root as early as that allows. Factors end with their
+// child.
+std::vector<int> ChildrenFirst(const FactorGraph& network) {
+  std::vector<std::span<const int>> parents(network.domains.size());
+  std::vector<int> children(parents.size());
+  for (const Factor& table : network.factors) {
+    parents[table.scope.back()] = std::span(table.scope).first(table.scope.size() - 1);
+    for (const int parent : parents[table.scope.back()]) ++children[parent];
+  }
+  std::vector<int> order;
+  std::vector<int> ready;
+  const auto release = [&](int variable) {
+    (parents[variable].empty() ? order : ready).push_back(variable);
+  };
+  for (int variable = 0; variable < network.variable_count(); ++variable) {
+    if (children[variable] == 0) release(variable);
+  }
+  while (!ready.empty()) {
+    order.push_back(ready.back());
+    ready.pop_back();
+    for (const int parent : parents[order.back()]) {
+      if (--children[parent] == 0) release(parent);
+    }
+  }
+  return order;
+}
+
+}  // namespace
+
+double Least(const UtilityTable& utility) {
+  return *std::min_element(utility.values.begin(), utility.values.end());
+}
+
+double Most(const UtilityTable& utility) {
+  return *std::max_element(utility.values.begin(), utility.values.end());
+}
 
 std::optional<UtilityTable> ExpectationOf(const UtilityTable& utility, const Diagram& diagram,
                                           double most_entries, const Resources& resources) {
@@ -54,6 +93,29 @@ std::optional<UtilityTable> ExpectationOf(const UtilityTable& utility, const Dia
   return expectation;
 }
 
+double CeilingOf(const UtilityTable& utility, const Diagram& diagram, double log_evidence,
+                 const Resources& resources) {
+  constexpr double kWork = 1e6;
+  Diagram::Ancestry part = diagram.AncestryOf(utility.scope);
+  const std::vector<int> order = ChildrenFirst(part.graph);
+  const double least = Least(utility);
+  Factor& excess =
+      part.graph.factors.emplace_back(Factor{Scope(utility.scope.size()), utility.values});
+  std::iota(excess.scope.begin(), excess.scope.end(), 0);
+  for (double& value : excess.log_values) value = std::log(value - least);
+  const auto graph =
+      std::make_shared<const FactorGraph>(Renumber(Condition(part.graph, part.evidence), order));
+  const std::vector<int> positions = PositionsOf(order);
+  std::vector<bool> maximised(order.size());
+  for (const int decision : part.open) maximised[positions[decision]] = true;
+  std::optional<MiniBucketPlan> plan = PlanWithinBudget(*graph, kWork, kInfinity, resources.stop);
+  if (!plan) return Most(utility);
+  const auto tree = MiniBucketTree::Build(graph, std::move(*plan), Relaxation::kHolder, true,
+                                          resources, maximised);
+  if (!tree.ok()) return Most(utility);
+  return std::min(Most(utility), least + std::exp((*tree)->LogBound() - log_evidence));
+}
+
 Diagram::Ancestry SelectorModel(const std::vector<UtilityTable>& utilities,
                                 const Diagram& diagram) {
   Scope variables;
@@ -78,7 +140,7 @@ Diagram::Ancestry SelectorModel(const std::vector<UtilityTable>& utilities,
           std::lower_bound(variables.begin(), variables.end(), variable) - variables.begin()));
     }
     table.scope.insert(table.scope.end(), {first_flag + i, first_flag + i + 1});
-    const double least = *std::min_element(utility.values.begin(), utility.values.end());
+    const double least = Least(utility);
     for (const double value : utility.values) {
       table.log_values.insert(table.log_values.end(), {0, std::log(value - least), kLogZero, 0});
     }

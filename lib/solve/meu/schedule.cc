@@ -12,13 +12,6 @@
 namespace bracket {
 namespace {
 
-double Least(const UtilityTable& table) {
-  return *std::min_element(table.values.begin(), table.values.end());
-}
-double Most(const UtilityTable& table) {
-  return *std::max_element(table.values.begin(), table.values.end());
-}
-
 class Chooser {
  public:
   explicit Chooser(const Job& job)
@@ -39,9 +32,10 @@ class Chooser {
     const bool tabulated = Tabulate();
     if (job_.resources.stop.Reached()) return StopReason::kFinished;
     const StopReason reason = tabulated ? MaximiseTables() : MaximiseBySelector();
-    return reason != StopReason::kNone                  ? reason
-           : evidence_.stop_reason != StopReason::kNone ? evidence_.stop_reason
-                                                        : StopReason::kFinished;
+    if (reason != StopReason::kNone) return reason;
+    // The decisions are proved, but their worth is known only as well as the evidence's
+    // probability.
+    return evidence_.outcome == Outcome::kStopped ? evidence_.stop_reason : StopReason::kFinished;
   }
 
  private:
@@ -62,29 +56,43 @@ class Chooser {
                          {.task = Task::kPr, .evidence = std::move(part.evidence)}, seconds);
   }
 
-  // Replaces each table by its expectation where that is quick. Returns whether all are replaced.
+  // Replaces every table by its expectation if that is quick for all, and returns whether it is.
+  // Otherwise only small expectations replace theirs, since large ones would slow the marginal MAP.
   bool Tabulate() {
     constexpr double kMostEntries = 1 << 21;
+    constexpr size_t kSmall = 256;
     job_.board.SetMethod("expected utilities by elimination");
     const Stop slice(job_.resources.stop, job_.resources.stop.SecondsLeft() / 2);
+    const Resources resources = job_.resources.Until(slice);
+    std::vector<std::optional<UtilityTable>> expectations(utilities_.size());
     bool all = true;
-    for (UtilityTable& table : utilities_) {
-      std::optional<UtilityTable> expectation;
+    double ceiling = 0;
+    for (size_t i = 0; i < utilities_.size(); ++i) {
+      std::optional<UtilityTable>& expectation = expectations[i];
       if (!slice.Reached())
-        expectation = ExpectationOf(table, diagram_, kMostEntries, job_.resources.Until(slice));
-      // The sub-solves copy it twice more.
-      std::optional<Reservation> room;
-      if (expectation)
-        room = Reservation::Make(
-            job_.resources.memory,
-            3.0 * sizeof(double) * static_cast<double>(expectation->values.size()));
-      all &= room.has_value();
-      if (!room) continue;
-      table = std::move(*expectation);
-      reservations_.push_back(std::move(*room));
+        expectation = ExpectationOf(utilities_[i], diagram_, kMostEntries, resources);
+      if (expectation && !Reserve(*expectation)) expectation.reset();
+      all &= expectation.has_value();
+      ceiling += expectation ? Most(*expectation)
+                 : slice.Reached()
+                     ? Most(utilities_[i])
+                     : CeilingOf(utilities_[i], diagram_, evidence_.log_lower, resources);
+    }
+    job_.board.OfferUpper(ceiling);
+    for (size_t i = 0; i < utilities_.size(); ++i) {
+      if (all || (expectations[i] && expectations[i]->values.size() <= kSmall))
+        utilities_[i] = std::move(*expectations[i]);
     }
     OfferRange();
     return all;
+  }
+
+  bool Reserve(const UtilityTable& table) {
+    constexpr double kCopies = 3;  // with those of the sub-solve
+    std::optional<Reservation> room = Reservation::Make(
+        job_.resources.memory, kCopies * sizeof(double) * static_cast<double>(table.values.size()));
+    if (room) reservations_.push_back(std::move(*room));
+    return room.has_value();
   }
 
   // `state_of` has a state for each decision that matters, and -1 for other variables.

@@ -15,6 +15,7 @@ MixedProblem::MixedProblem(const Job& job)
       graph_(Condition(job.model.graph(), job.query.evidence)),
       maximised_(graph_.domains.size()) {
   for (const int variable : job.query.variables) maximised_[variable] = true;
+  log_model_term_count_ = LogTermCount();
 }
 
 int MixedProblem::summed_count() const {
@@ -91,9 +92,19 @@ bool MixedProblem::DropNegligibleStates(const Stop& slice) {
   return true;
 }
 
+Assignment MixedProblem::Project(Assignment assignment) const {
+  for (const Trail& trail : trails_) assignment = trail.Project(assignment);
+  for (int& state : assignment) state = std::max(state, 0);
+  return assignment;
+}
+
 void MixedProblem::Offer(Assignment assignment, double log_lower) const {
   if (!(log_lower > job_.board.lower())) return;
   for (size_t i = trails_.size(); i-- > 0;) assignment = trails_[i].Lift(assignment);
+  OfferOriginal(assignment, log_lower);
+}
+
+void MixedProblem::OfferOriginal(const Assignment& assignment, double log_lower) const {
   Assignment choice;
   choice.reserve(job_.query.variables.size());
   for (const int variable : job_.query.variables) choice.push_back(assignment[variable]);

@@ -23,6 +23,7 @@ class MixedProblem {
   int summed_count() const;
   // The log of the number of terms in a conditional sum.
   double LogTermCount() const;
+  double log_model_term_count() const { return log_model_term_count_; }
 
   // Applies the rewrites that keep the conditional sum of every maximised assignment.
   void Simplify();
@@ -34,8 +35,13 @@ class MixedProblem {
   // board's, if cost shifting finds enough of them by `slice`.
   bool DropNegligibleStates(const Stop& slice);
 
+  // The graph's part of an assignment of the model. A deleted state becomes the first.
+  Assignment Project(Assignment assignment) const;
+
   // `log_lower` bounds the conditional sum of the assignment's maximised variables.
   void Offer(Assignment assignment, double log_lower) const;
+  // The same for an assignment of the model.
+  void OfferOriginal(const Assignment& assignment, double log_lower) const;
   void OfferUpper(double log_upper) const;
   // A search may ignore whatever is not above this.
   double Target() const;
@@ -45,6 +51,7 @@ class MixedProblem {
   FactorGraph graph_;
   std::vector<bool> maximised_;
   std::vector<Trail> trails_;
+  double log_model_term_count_;
   double slack_ = 0;  // the most that the rewrites have taken from the best sum
   Reservation reservation_;
 };

@@ -18,6 +18,8 @@ namespace {
 constexpr double kFirstRoundSeconds = 2e-3;
 constexpr double kRoundGrowth = 2.5;
 constexpr double kEntriesPerSecond = 1e8;  // of weighted mini-buckets, with their matching
+// After rounds this long, a sub-solve goes on only if it has shown promise.
+constexpr double kShortRound = 0.25;
 // Of a table that stands for a sum. The first pays even if other sums remain.
 constexpr double kSmallTable = 1 << 12;
 constexpr double kLargeTable = 1 << 20;
@@ -53,6 +55,7 @@ class Methods {
       if (!stop.Reached() && Shrink(seconds)) return true;
     }
     if (!stop.Reached()) BuildTables(seconds);
+    if (!stop.Reached()) BoundByTotal(seconds);
     if (!stop.Reached() && !annealer_) SumCandidate(4 * seconds);
     if (!stop.Reached()) Search(4 * seconds);
     return false;
@@ -61,6 +64,12 @@ class Methods {
   bool exhausted() const { return exhausted_; }
 
  private:
+  struct MpeSource {
+    double log_weight = kLogZero;
+    bool solved = false;
+    bool led = false;  // its last assignment was the best that any method had
+  };
+
   bool SumOut(double seconds) {
     const Order& order = orders_.best();
     if (!std::exchange(tried_small_tables_, true) &&
@@ -95,17 +104,56 @@ class Methods {
     problem_.Offer(annealer_->best(), annealer_->log_best());
   }
 
+  // Whether another run is worth `seconds`.
+  static bool Due(const MpeSource& source, double seconds) {
+    return !source.solved &&
+           (seconds <= kShortRound || source.log_weight == kLogZero || source.led);
+  }
+
+  void TakeStart(const Answer& mpe, const Assignment& start, double lower_before,
+                 MpeSource& source) {
+    source.solved = mpe.outcome == Outcome::kSolved;
+    source.led = false;
+    if (mpe.log_lower <= source.log_weight) return;
+    source.log_weight = mpe.log_lower;
+    if (mpe.log_lower >= std::max(of_model_.log_weight, of_problem_.log_weight)) mpe_ = start;
+    Consider(start);
+    source.led = job_.board.lower() > lower_before;
+  }
+
+  // The problem's MPE is the better start, since some of its sums are done. The model's may be much
+  // easier to find, since its tables are small and may be compiled.
   void StartFromMpe(double seconds) {
-    // Once there is a start, a better MPE is worth only the short rounds.
-    constexpr double kLongestWithStart = 0.5;
-    if (mpe_solved_ || (seconds > kLongestWithStart && log_mpe_ > kLogZero)) return;
-    const Answer mpe = SubSolve(job_, problem_.graph(), {}, seconds, RelayTo(problem_, false));
-    problem_.OfferUpper(mpe.log_upper + problem_.LogTermCount());
-    mpe_solved_ = mpe.outcome == Outcome::kSolved;
-    if (mpe.log_lower <= log_mpe_) return;
-    log_mpe_ = mpe.log_lower;
-    mpe_ = mpe.assignment;
-    Consider(mpe_);
+    if (Due(of_problem_, seconds)) {
+      const double before = job_.board.lower();
+      const Answer mpe = SubSolve(job_, problem_.graph(), {}, seconds, RelayTo(problem_, false));
+      problem_.OfferUpper(mpe.log_upper + problem_.LogTermCount());
+      TakeStart(mpe, mpe.assignment, before, of_problem_);
+    }
+    if (of_problem_.solved || !Due(of_model_, seconds) || resources_.stop.Reached()) return;
+    const double before = job_.board.lower();
+    const auto offer = [&](double lower, const Assignment& found) {
+      problem_.OfferOriginal(found, lower);
+    };
+    const Answer mpe =
+        SubSolve(job_, job_.model, {.evidence = job_.query.evidence}, seconds, {offer});
+    job_.board.OfferUpper(mpe.log_upper + problem_.log_model_term_count());
+    if (!mpe.assignment.empty())
+      TakeStart(mpe, problem_.Project(mpe.assignment), before, of_model_);
+  }
+
+  // No conditional sum exceeds Z, for which there are more methods and no constraint on the order.
+  void BoundByTotal(double seconds) {
+    constexpr double kShortest = 0.01;
+    if (seconds < kShortest || total_exhausted_) return;
+    const double before = job_.board.upper();
+    const Answer total =
+        SubSolve(job_, job_.model, {Task::kPr, job_.query.evidence}, 2 * seconds,
+                 {.on_upper = [&](double upper) { job_.board.OfferUpper(upper); }});
+    // It goes on while it leads, or while even its guess at Z would.
+    const double upper = job_.board.upper();
+    total_exhausted_ = total.outcome == Outcome::kSolved || total.log_lower >= upper ||
+                       (seconds > kShortRound && upper == before && total.log_estimate >= upper);
   }
 
   bool Shrink(double seconds) {
@@ -155,7 +203,8 @@ class Methods {
 
   // Bounds the sum of the MPE's maximised part or, once that is exact, of the newest candidate's.
   void SumCandidate(double seconds) {
-    if (!mpe_.empty()) candidates_.push_back(mpe_);
+    if (!mpe_.empty() && (candidates_.empty() || candidates_.back() != mpe_))
+      candidates_.push_back(mpe_);
     for (size_t i = candidates_.size(); i-- > 0;) {
       const Assignment& candidate = candidates_[i];
       Query query{.task = Task::kPr};
@@ -208,8 +257,8 @@ class Methods {
   double lower_at_shrink_ = kLogZero;
 
   Assignment mpe_;
-  double log_mpe_ = kLogZero;
-  bool mpe_solved_ = false;
+  MpeSource of_problem_;
+  MpeSource of_model_;
 
   std::optional<SumAnnealer> annealer_;  // if conditional sums are quick
   double annealer_size_ = 0;
@@ -221,6 +270,7 @@ class Methods {
   std::optional<MixedSearch> search_;
   bool searched_ = false;
   bool free_exact_ = false;
+  bool total_exhausted_ = false;
   bool largest_tables_ = false;  // memory allows no larger ones
   bool exhausted_ = false;
 };
@@ -229,7 +279,6 @@ class Methods {
 
 absl::StatusOr<StopReason> RunAutoMmap(const Job& job) {
   const Stop& stop = job.resources.stop;
-  // No conditional sum exceeds Z.
   UseSharedHeuristic(job);
   job.board.SetMethod("simplification");
   MixedProblem problem(job);

@@ -206,19 +206,19 @@ TEST(Mmap, LocalSearchClimbsOnExactSums) {
 
 // Too wide for the schedule to sum out, so that its rounds run.
 TEST(Mmap, SearchAgreesWithEliminationOnGrids) {
-  for (uint64_t seed = 0; seed < 4; ++seed) {
+  for (uint64_t seed = 0; seed < 2; ++seed) {
     const auto model =
-        Compiled(Generate({.family = Family::kIsing, .seed = seed, .rows = 7}).value().graph);
+        Compiled(Generate({.family = Family::kIsing, .seed = seed, .rows = 10}).value().graph);
     Query query{.task = Task::kMmap, .limits = {.threads = 2}, .settings = {Algorithm::kBe}};
-    for (int variable = 0; variable < 49; variable += 3) query.variables.push_back(variable);
+    for (int i = 0; i < 14; ++i) query.variables.push_back(i * 37 % 100);
     const double best = Follow(model, query, [](const Answer&) {}).log_lower;
     query.settings = {};
-    query.limits.memory_bytes = 1 << 20;
     const Answer last = Follow(model, query, [&](const Answer& answer) {
       EXPECT_LE(answer.log_lower, best + Slack(best));
       EXPECT_GE(answer.log_upper, best - Slack(best));
     });
     EXPECT_EQ(last.outcome, Outcome::kSolved);
+    EXPECT_GT(last.nodes, 0);
   }
 }
 
@@ -370,13 +370,22 @@ TEST(Meu, AgreesWithEnumeration) {
     if (truth.best == kLogZero) continue;
     ++answered;
 
+    const Diagram::Ancestry seen = Diagram(diagram, query.evidence).AncestryOf({});
+    const double log_evidence = Enumerate(seen.graph, seen.evidence).log_z;
+    const Rig rig(diagram, {});
+    double ceiling = 0;
+    for (const UtilityTable& utility : diagram.utilities) {
+      ceiling +=
+          CeilingOf(utility, Diagram(diagram, query.evidence), log_evidence, rig.job.resources);
+    }
+    EXPECT_GE(ceiling, truth.best - 1e-9);
+
     const Diagram::Ancestry selector =
         SelectorModel(diagram.utilities, Diagram(diagram, query.evidence));
-    const Diagram::Ancestry seen = Diagram(diagram, query.evidence).AncestryOf({});
     double best = std::exp(ConditionalSumsOf(selector.graph, {.evidence = selector.evidence,
                                                               .variables = selector.open})
                                .best -
-                           Enumerate(seen.graph, seen.evidence).log_z);
+                           log_evidence);
     for (const UtilityTable& utility : diagram.utilities)
       best += *std::min_element(utility.values.begin(), utility.values.end());
     EXPECT_NEAR(best, truth.best, 1e-9);
