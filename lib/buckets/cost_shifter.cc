@@ -5,7 +5,6 @@
 #include "lib/kernel/eliminate.h"
 #include "lib/runtime/status.h"
 
-
 namespace bracket {
 namespace {
 
@@ -35,11 +34,11 @@ void MapEntries(std::span<const int> scope, std::span<const int> part, std::span
 
 absl::Status CostShifter::Reserve(double entries, double links, double tables,
                                   const Resources& resources) {
-  // Enough for Result() too.
-  const double bytes = 28 * entries + 4 * links + 400 * tables;
+  const double bytes = 16 * entries + 4 * links + 220 * tables;
   std::optional<Reservation> reservation = Reservation::Make(resources.memory, bytes);
   if (!reservation) return OutOfMemory("cost shifting", bytes, *resources.memory);
   reservation_ = std::move(*reservation);
+  clusters_.reserve(static_cast<size_t>(tables));
   values_.reserve(static_cast<size_t>(entries));
   positions_.reserve(static_cast<size_t>(entries));
   indices_.reserve(static_cast<size_t>(links));

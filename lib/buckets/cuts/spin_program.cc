@@ -26,13 +26,14 @@ SpinProgram::SpinProgram(std::vector<double> gains, double constant, uint64_t se
   for (const double gain : gains_) total += std::abs(gain);
   if (total > 0) step_ = kStepPerMeanGain * static_cast<double>(gains_.size()) / total;
   for (const double gain : gains_) means_.push_back(Clipped(4 * step_ * gain));
-  UpdateBound();
+  Recentre();
 }
 
 bool SpinProgram::AddRow(std::span<const Term> terms, int limit, bool equality) {
   if (!equality && terms_.size() > kTermsPerSpin * gains_.size()) return false;
   if (!row_hashes_.insert(HashOf(terms)).second) return false;
-  rows_.push_back({static_cast<uint32_t>(terms_.size()), static_cast<uint32_t>(terms.size()), limit, equality});
+  rows_.push_back(
+      {static_cast<uint32_t>(terms_.size()), static_cast<uint32_t>(terms.size()), limit, equality});
   terms_.insert(terms_.end(), terms.begin(), terms.end());
   return true;
 }
@@ -51,6 +52,7 @@ void SpinProgram::DropIdleRows() {
       continue;
     }
     row.first = terms.size();
+    row.total = 0;
     terms.insert(terms.end(), own.begin(), own.end());
     rows.push_back(row);
   }
@@ -59,7 +61,8 @@ void SpinProgram::DropIdleRows() {
 }
 
 void SpinProgram::SweepRows() {
-  constexpr double kOverRelaxation = 1.4;  // clipped spins do not respond, so plain steps fall short
+  constexpr double kOverRelaxation =
+      1.4;  // clipped spins do not respond, so plain steps fall short
   double* const targets = targets_.data();
   for (Row& row : rows_) {
     const std::span<const Term> terms(&terms_[row.first], row.length);
@@ -67,6 +70,7 @@ void SpinProgram::SweepRows() {
     for (const Term term : terms) excess += SignOf(term) * Clipped(targets[term >> 1]);
     double change = kOverRelaxation * excess / row.length;
     if (!row.equality) change = std::max(change, -row.multiplier);
+    row.total += row.multiplier + change;
     if (change == 0) continue;
     row.multiplier += change;
     for (const Term term : terms) targets[term >> 1] -= SignOf(term) * change;
@@ -77,24 +81,28 @@ void SpinProgram::SweepRows() {
   }
 }
 
-// From the multipliers alone, so that no drift in the targets reaches the bound.
-void SpinProgram::UpdateBound() {
+std::vector<double> SpinProgram::Reduce(double Row::*field, double scale) {
   std::vector<double> reduced = gains_;
   long double bound = constant_;
   for (const Row& row : rows_) {
-    const double multiplier = row.multiplier / step_;
+    const double multiplier = scale * row.*field;
     bound += multiplier * row.limit;
     for (const Term term : std::span(&terms_[row.first], row.length)) {
       reduced[term >> 1] -= SignOf(term) * multiplier;
     }
   }
-  for (size_t i = 0; i < reduced.size(); ++i) {
-    bound += std::abs(reduced[i]);
-    targets_[i] = means_[i] + step_ * reduced[i];
+  for (const double gain : reduced) bound += std::abs(gain);
+  if (bound < best_bound_) {
+    best_bound_ = static_cast<double>(bound);
+    best_reduced_ = reduced;
   }
-  if (!(bound < best_bound_)) return;
-  best_bound_ = static_cast<double>(bound);
-  best_reduced_ = std::move(reduced);
+  return reduced;
+}
+
+// From the multipliers alone, so that no drift builds up in the targets.
+void SpinProgram::Recentre() {
+  const std::vector<double> reduced = Reduce(&Row::multiplier, 1 / step_);
+  for (size_t i = 0; i < reduced.size(); ++i) targets_[i] = means_[i] + step_ * reduced[i];
 }
 
 bool SpinProgram::Optimise(const Stop& stop) {
@@ -104,7 +112,9 @@ bool SpinProgram::Optimise(const Stop& stop) {
     SweepRows();
     if (++sweeps_done_ < sweeps && stop.Reached()) return false;
   }
-  UpdateBound();
+  // Multipliers circle round the optimum, so their mean is often much nearer to it.
+  Reduce(&Row::total, 1 / (step_ * sweeps_done_));
+  Recentre();
   sweeps_done_ = 0;
   ++rounds_;
   return true;

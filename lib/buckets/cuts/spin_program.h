@@ -47,11 +47,15 @@ class SpinProgram {
     bool equality;
     uint8_t idle;       // rounds since its multiplier was last positive
     double multiplier;  // times step_
+    double total;       // of its multipliers in this round
   };
 
   void DropIdleRows();
   void SweepRows();
-  void UpdateBound();
+  // The gains less the shifts of multipliers that are `scale` times a field of each row. Keeps the
+  // bound that they give if it is the best.
+  std::vector<double> Reduce(double Row::*field, double scale);
+  void Recentre();
 
   const std::vector<double> gains_;
   const double constant_;

@@ -13,8 +13,7 @@ namespace {
 
 // Two bounds from one pass: every factor at its best, and every variable in the state that suits
 // the factors which it completes.
-void OfferFirstBounds(Workspace& workspace) {
-  const Job& job = workspace.job();
+Assignment OfferFirstBounds(const Job& job) {
   const FactorGraph& graph = job.model.graph();
   long double upper = graph.log_constant;
   std::vector<int> first_completed(graph.domains.size(), -1);
@@ -26,7 +25,7 @@ void OfferFirstBounds(Workspace& workspace) {
     const int last = *std::max_element(factor.scope.begin(), factor.scope.end());
     next_completed[index] = std::exchange(first_completed[last], index);
   }
-  workspace.OfferUpper(static_cast<double>(upper));
+  job.board.OfferUpper(static_cast<double>(upper));
 
   Assignment states = WithEvidence(Assignment(graph.domains.size(), -1), job.query.evidence);
   std::vector<double> sums;
@@ -38,24 +37,39 @@ void OfferFirstBounds(Workspace& workspace) {
     }
     states[variable] = ArgMax(sums);
   }
-  workspace.OfferOriginal(std::move(states));
+  job.board.OfferAssignment(states);
+  return states;
 }
 
 }  // namespace
 
-absl::StatusOr<StopReason> RunAutoMpe(const Job& job) {
-  const Stop& stop = job.resources.stop;
+absl::StatusOr<StopReason> RunAutoMpe(const Job& whole_job) {
+  constexpr double kMostSecondsPerFactor = 2e-7;  // a slower pass was only interrupted
+  std::shared_ptr<const Heuristic> shared = UseSharedHeuristic(whole_job);
+  const Clock::time_point start = Clock::now();
+  Assignment first = OfferFirstBounds(whole_job);
+  // On a very large model, freeing what was built takes a few such passes, and so does the least
+  // that simplification can do.
+  const double pass_seconds =
+      std::min(SecondsSince(start),
+               kMostSecondsPerFactor * static_cast<double>(whole_job.model.graph().factors.size()));
+  const double left = whole_job.resources.stop.SecondsLeft();
+  const Stop stop(whole_job.resources.stop,
+                  left - std::min(9 * pass_seconds, 2 * pass_seconds + left / 16));
+  if (stop.SecondsLeft() < 6 * pass_seconds) return StopReason::kTime;
+  const Job job{whole_job.model, whole_job.query, whole_job.board, whole_job.resources.Until(stop)};
+
   Workspace workspace(job);
+  workspace.OfferOriginal(std::move(first));
   Schedule schedule(workspace);
-  if (std::shared_ptr<const Heuristic> shared = UseSharedHeuristic(job)) {
+  if (shared) {
     std::unique_ptr<Method> search = MakeSharedSearch(workspace, std::move(shared));
     search->Run(Stop(stop, 0));
     schedule.Add(std::move(search));
   }
   job.board.SetMethod("simplification");
-  OfferFirstBounds(workspace);
   if (!stop.Reached()) workspace.Start();
-  if (stop.Reached()) return StopReason::kFinished;
+  if (stop.Reached()) return StopReason::kTime;
 
   Workers& workers = job.resources.workers;
   uint64_t seed = job.query.settings.seed;
@@ -74,7 +88,8 @@ absl::StatusOr<StopReason> RunAutoMpe(const Job& job) {
     schedule.Add(MakeNeighbourhoods(workspace, seed));
   }
   workers.ParallelFor(workers.threads(), [&](int64_t) { schedule.Serve(); });
-  return workspace.HasTimeFor(*workspace.stage(), 8) ? StopReason::kMemory : StopReason::kTime;
+  return !stop.Reached() && workspace.HasTimeFor(*workspace.stage(), 8) ? StopReason::kMemory
+                                                                        : StopReason::kTime;
 }
 
 }  // namespace bracket

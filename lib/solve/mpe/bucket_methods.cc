@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 
-
 #include "lib/order/order_search.h"
 
 #include "lib/simplify/reindex.h"
@@ -25,9 +24,10 @@ class BucketSearch : public Method {
     if (!search_ && !workspace_.HasTimeFor(*workspace_.stage(), 8)) return {};
     if (std::shared_ptr<const Stage> newest = workspace_.stage();
         Supersedes(*newest, stage_.get()) && workspace_.HasTimeFor(*newest, 8)) {
- work_ = std::max(work_ / 64, 8 * static_cast<double>(newest->entries));
+      work_ = std::max(work_ / 64, 8 * static_cast<double>(newest->entries));
       Adopt(std::move(newest));
     }
+    if (!stage_) return {};
     if (ShouldBuild()) Build();
     if (search_ && !search_->Run(slice)) {
       upper_ = std::min(upper_, search_->log_upper());
@@ -46,8 +46,13 @@ class BucketSearch : public Method {
     const Job& job = workspace_.job();
     search_.reset();
     stage_ = std::move(stage);
-    orders_.emplace(stage_->graph, job.query.settings.seed, job.resources.stop);
-    largest_ = false;
+    orders_.reset();
+    reservation_.reset();
+    // For the order search, and the renumbered copy with its plans.
+    reservation_ =
+        Reservation::Make(job.resources.memory, 3.0 * static_cast<double>(stage_->graph.Bytes()));
+    if (reservation_) orders_.emplace(stage_->graph, job.query.settings.seed, job.resources.stop);
+    largest_ = !reservation_;
   }
 
   // Whether larger tables are likely to finish sooner than the search under these.
@@ -55,8 +60,7 @@ class BucketSearch : public Method {
     if (largest_) return false;
     if (!search_) return true;
     const double next = kGrowth * build_seconds_;
-    return search_->seconds() > build_seconds_ / 4 &&
-           search_->Forecast() > 3 * next &&
+    return search_->seconds() > build_seconds_ / 4 && search_->Forecast() > 3 * next &&
            2 * next < workspace_.job().resources.stop.SecondsLeft();
   }
 
@@ -67,17 +71,17 @@ class BucketSearch : public Method {
     if (std::shared_ptr<const Stage> newest = workspace_.stage();
         newest != stage_ && work_ < kMostOrderSteps)
       Adopt(std::move(newest));
-    orders_->Improve(
-        std::min({2 * work_, orders_->best().total_size / 4, kMostOrderSteps}),
-        resources.stop);
+    if (!orders_) return;
+    orders_->Improve(std::min({2 * work_, orders_->best().total_size / 4, kMostOrderSteps}),
+                     resources.stop);
     const Order order = orders_->best();
     auto graph = std::make_shared<const FactorGraph>(Renumber(stage_->graph, order.variables));
     const double bytes = 0.6 * static_cast<double>(resources.memory->available());
     const double work = order.total_size < 2 * kGrowth * work_ ? order.total_size : work_;
     std::optional<MiniBucketPlan> plan = PlanWithinBudget(*graph, work, bytes, resources.stop);
     if (!plan) return;
- largest_ = 2 * plan->Bytes() > bytes;
-    
+    largest_ = 2 * plan->Bytes() > bytes;
+
     building_ = plan->work > 3e6;
     auto tree = MiniBucketTree::Build(graph, std::move(*plan), Relaxation::kMax, true, resources);
     building_ = false;
@@ -92,16 +96,17 @@ class BucketSearch : public Method {
   }
 
   static constexpr double kGrowth = 4;
-static constexpr double kMostOrderSteps = 5e7;  // in one round
-static constexpr double kSecondsPerEntry = 1.5e-9;
+  static constexpr double kMostOrderSteps = 5e7;  // in one round
+  static constexpr double kSecondsPerEntry = 1.5e-9;
 
   Workspace& workspace_;
   std::shared_ptr<const Stage> stage_;
+  std::optional<Reservation> reservation_;
   std::optional<OrderSearch> orders_;
   std::optional<GuidedSearch> search_;
   double work_ = 0;  // of the next tables
   double build_seconds_ = 0;
-  
+
   double upper_ = kInfinity;
   bool largest_ = false;  // memory allows no larger tables
   std::atomic<bool> building_ = false;

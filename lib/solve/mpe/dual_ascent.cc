@@ -19,7 +19,8 @@ bool SweepOn(CostShifter& shifter, Workspace& workspace, double least_possible, 
     const double bound = shifter.LogBound();
     workspace.OfferUpper(bound);
     const double gap = std::min(bound - workspace.Floor(), 10 + std::abs(bound));
-    if (shifter.sweeps() > 2 && (before - bound) * shifter.sweeps() < kLeastShareOfGap * gap) return true;
+    if (shifter.sweeps() > 2 && (before - bound) * shifter.sweeps() < kLeastShareOfGap * gap)
+      return true;
   } while (!slice.Reached() && shifter.PossibleShare() >= least_possible);
   return false;
 }
@@ -35,13 +36,15 @@ class FactorAscent : public Method {
     if (std::shared_ptr<const Stage> newest = workspace_.stage(); newest != stage_) {
       shifter_.reset();
       stage_ = std::move(newest);
-      shifter_ = CostShifter::OnFactors(stage_->graph, workspace_.job().resources).value_or(nullptr);
+      shifter_ =
+          CostShifter::OnFactors(stage_->graph, workspace_.job().resources).value_or(nullptr);
     }
     if (!shifter_ || !workspace_.HasTimeFor(*stage_, 0.3)) return {};
     const bool stalled = SweepOn(*shifter_, workspace_, kMuchSmaller, slice);
     const double left = shifter_->PossibleShare();
     // The shifted tables alone are worth one new stage: they improve the other methods' bounds.
-    if ((left < kMuchSmaller || (stalled && (left < 0.97 || !published_))) && workspace_.HasTimeFor(*stage_, 2)) {
+    if ((left < kMuchSmaller || (stalled && (left < 0.97 || !published_))) &&
+        workspace_.HasTimeFor(*stage_, 2)) {
       workspace_.Shrink(stage_.get(), shifter_->Result());
       published_ = true;
       return {1};
@@ -64,7 +67,8 @@ class JoinGraphAscent : public Method {
   const char* name() const override { return "join-graph dual ascent"; }
 
   Report Run(const Stop& slice) override {
-    if (std::shared_ptr<const Stage> newest = workspace_.stage(); !shifter_ || Supersedes(*newest, stage_.get())) {
+    if (std::shared_ptr<const Stage> newest = workspace_.stage();
+        !shifter_ || Supersedes(*newest, stage_.get())) {
       Restart(std::move(newest));
     }
     if (!shifter_) return {};
@@ -84,7 +88,11 @@ class JoinGraphAscent : public Method {
     shifter_.reset();
     stage_ = std::move(stage);
     sweeps_when_read_ = 0;
-    if (!workspace_.HasTimeFor(*stage_, 8 * growth_)) return;
+    // The clusters take this much at the least, and it covers the order search before them.
+    const double least_bytes = 6.0 * static_cast<double>(stage_->graph.Bytes());
+    if (!workspace_.HasTimeFor(*stage_, 2 * growth_) ||
+        static_cast<double>(resources.memory->available()) < least_bytes)
+      return;
     order_ = OrderSearch(stage_->graph, 0, resources.stop).best().variables;
     const FactorGraph graph = Renumber(stage_->graph, order_);
     const std::optional<MiniBucketPlan> plan =

@@ -33,6 +33,8 @@ void Workspace::Start() {
     graph = Condition(Renumber(graph, renumbering.survivors), {});
     lineage = std::make_shared<Stage::Lineage>(Stage::Lineage{std::move(renumbering)});
   }
+  // Each simplification needs about this much, and the heap keeps it in between.
+  for_simplifying_ = ReserveUpTo(job_.resources.memory, 3 * graph.Bytes() / 2);
   const auto entries = static_cast<double>(graph.Entries());
   Install(nullptr, std::move(lineage), std::move(graph));
   seconds_per_entry_ = SecondsSince(start) / std::max(entries, 1e5);
@@ -54,16 +56,19 @@ bool Workspace::HasTimeFor(const Stage& stage, double passes) const {
   return seconds < kBrief || seconds < job_.resources.stop.SecondsLeft();
 }
 
-void Workspace::Install(const Stage* from, std::shared_ptr<const Stage::Lineage> lineage, FactorGraph graph) {
+void Workspace::Install(const Stage* from, std::shared_ptr<const Stage::Lineage> lineage,
+                        FactorGraph graph) {
   const Resources& resources = job_.resources;
-  Simplified small = SimplifyForMax(Editor(std::move(graph)), resources.stop);
+  // It may end at any point, and on a very large model must leave time for the bounds.
+  const Stop sooner(resources.stop, std::max(0.1, resources.stop.SecondsLeft() / 4));
+  Simplified small = SimplifyForMax(Editor(std::move(graph)), sooner);
   auto stage = std::make_shared<Stage>();
   stage->entries = small.graph.Entries();
   stage->reservation = ReserveUpTo(resources.memory, small.graph.Bytes());
   stage->graph = std::move(small.graph);
   Reservation for_trail = ReserveUpTo(resources.memory, small.trail.Bytes());
-  stage->lineage = std::make_shared<Stage::Lineage>(Stage::Lineage{
-      std::move(small.trail), std::move(lineage), std::move(for_trail)});
+  stage->lineage = std::make_shared<Stage::Lineage>(
+      Stage::Lineage{std::move(small.trail), std::move(lineage), std::move(for_trail)});
   if (stage->graph.domains.empty()) {
     Offer(*stage, {});
     OfferUpper(kLogZero);

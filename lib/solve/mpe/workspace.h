@@ -61,8 +61,9 @@ class Workspace {
  private:
   void Install(const Stage* from, std::shared_ptr<const Stage::Lineage> lineage, FactorGraph graph);
 
-const Job& job_;
+  const Job& job_;
   double seconds_per_entry_ = 0;
+  Reservation for_simplifying_;
   mutable std::mutex mutex_;
   std::shared_ptr<const Stage> stage_;
   std::shared_ptr<const Assignment> best_;  // of the model

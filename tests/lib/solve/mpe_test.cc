@@ -73,7 +73,7 @@ TEST(AutoMpe, AgreesWithExactEliminationOnMediumModels) {
     const auto model = Compiled(generated.graph, /*long_lived=*/seed % 2 == 0);
     const Query query{.evidence = generated.evidence,
                       .limits = {.threads = 1 + seed / 2 % 3,
-                                 .memory_bytes = int64_t{1} << (seed % 7 < 3 ? 20 : 28)}};
+                                 .memory_bytes = int64_t{1} << (seed % 7 < 3 ? 21 : 28)}};
     EXPECT_PRED1(Finished, SolveAgainst(ExactMpe(model, query.evidence), model, query));
   }
 }
