@@ -9,6 +9,7 @@ struct Observation {
   int variable = 0;
   int state = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 objects to the implied comparison with 0.
   friend auto operator<=>(const Observation&, const Observation&) = default;
 };
 
