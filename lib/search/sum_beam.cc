@@ -16,6 +16,9 @@ namespace {
 constexpr int64_t kBatch = 256;      // partial assignments whose reads of a table overlap
 constexpr int64_t kPiece = 1 << 13;  // children that a thread takes between polls
 
+// Reserved for each byte of history, since it stays resident once freed.
+constexpr double kHistoryBytes = 2;
+
 // A kept child, and the partial assignment of the next layer that it was merged into.
 struct Edge {
   int parent;
@@ -68,7 +71,8 @@ class Beam {
     for (const SumRoute::Step& step : route_.steps)
       states = std::max(states, domains_[step.variable]);
     const int64_t width = options_.width;
-    const double entries = static_cast<double>(width) * (2 * words_ + states + 4) + 64;
+    const double entries =
+        static_cast<double>(width) * (2 * words_ + states + 4 + (traced() ? 6 : 0)) + 64;
     std::optional<Slab> slab = Slab::Make(resources_.memory, entries);
     if (!slab) return OutOfMemory("the search", entries * sizeof(double), *resources_.memory);
     slab_ = std::move(*slab);
@@ -78,6 +82,7 @@ class Beam {
     bounds_ = Carve<double>(next, width);
     slots_ = Carve<int>(next, 4 * width);
     scores_ = Carve<double>(next, width * states);
+    if (traced()) edges_ = Carve<Edge>(next, 2 * width);
     return absl::OkStatus();
   }
 
@@ -178,7 +183,7 @@ class Beam {
 
     const SumRoute::Field own = route_.fields[step.variable];
     std::vector<uint64_t> key(words_);
-    std::vector<Edge> edges;
+    int64_t edge_count = 0;
     double dropped = 0;  // over exp(threshold)
     int64_t made = 0;
     for (int64_t parent = 0; parent < count_; ++parent) {
@@ -200,18 +205,19 @@ class Beam {
                               ? Find(key, (hash ^ hash >> 32) * 0x9e3779b97f4a7c15 >> 32, slots - 1)
                               : nullptr;
         int child = merging ? *slot : -1;
-        if (child >= 0) {
-          bounds_[child] = LogAdd(bounds_[child], score);
-        } else if (made == width) {
+        if ((child < 0 && made == width) || edge_count == 2 * width) {
           result_.log_dropped = LogAdd(result_.log_dropped, score);
           continue;
+        }
+        if (child >= 0) {
+          bounds_[child] = LogAdd(bounds_[child], score);
         } else {
           child = static_cast<int>(made++);
           if (merging) *slot = child;
           for (int w = 0; w < words_; ++w) next_keys_[w * width + child] = key[w];
           bounds_[child] = score;
         }
-        if (traced()) edges.push_back({static_cast<int>(parent), state, child, score});
+        if (traced()) edges_[edge_count++] = {static_cast<int>(parent), state, child, score};
       }
     }
     if (dropped > 0)
@@ -219,10 +225,11 @@ class Beam {
     std::swap(keys_, next_keys_);
     count_ = made;
     if (!traced()) return true;
+    const std::span<Edge> edges(edges_, edge_count);
     for (Edge& edge : edges) edge.share = std::exp(edge.share - bounds_[edge.child]);
     trace_memory_.push_back(
-        Reservation::Make(resources_.memory, sizeof(Edge) * edges.size() + 96.0));
-    layers_.emplace_back(edges.begin(), edges.end());
+        Reservation::Make(resources_.memory, kHistoryBytes * sizeof(Edge) * edges.size() + 96));
+    if (trace_memory_.back()) layers_.emplace_back(edges.begin(), edges.end());
     return true;
   }
 
@@ -285,7 +292,8 @@ class Beam {
   double* bounds_ = nullptr;  // on the sum over all that extends each
   double* scores_ = nullptr;  // the bounds of their children
   uint64_t* next_keys_ = nullptr;
-  int* slots_ = nullptr;  // a hash table over the next layer
+  Edge* edges_ = nullptr;  // into the next layer
+  int* slots_ = nullptr;   // a hash table over the next layer
   std::deque<std::vector<Edge>> layers_;
   std::deque<std::optional<Reservation>> trace_memory_;
   SumBeamResult result_;

@@ -9,10 +9,8 @@
 #include <mutex>
 #include <string>
 
-#include "lib/io/file.h"
-#include "lib/io/formats.h"
-#include "lib/io/uai_evidence.h"
 #include "lib/solve/solver.h"
+#include "tests/bench/sum_files.h"
 
 namespace bracket {
 namespace {
@@ -38,31 +36,23 @@ void Print(const std::string& label, const Answer& answer, const FactorGraph& gr
               answer.outcome == Outcome::kSolved ? "solved" : answer.method.c_str());
 }
 
-absl::Status Solve(const std::string& stem, Query query, bool trace) {
-  auto graph = ReadModelFile(stem + ".uai");
-  if (!graph.ok()) return graph.status();
-  if (const auto bytes = FileBytes::Read(stem + ".evid"); bytes.ok()) {
-    auto evidence = ReadUaiEvidence(bytes->view(), stem, graph->value.domains);
-    if (!evidence.ok()) return evidence.status();
-    query.evidence = std::move(evidence->value);
-  }
-  const auto model = std::make_shared<CompiledModel>(std::move(graph->value),
+void Solve(const std::string& stem, Query query, bool trace) {
+  ObservedModel read = ReadOrExit(stem);
+  query.evidence = std::move(read.evidence);
+  const auto model = std::make_shared<CompiledModel>(std::move(read.graph),
                                                      CompiledModel::Options{nullptr, false});
-  const auto solver = Solver::Create(model, std::move(query));
-  if (!solver.ok()) return solver.status();
+  const auto solver = ValueOrExit(Solver::Create(model, std::move(query)));
   std::mutex mutex;
   Answer before;
   const Stop never;
-  const absl::StatusOr<Answer> last = (*solver)->Run(never, [&] {
+  absl::StatusOr<Answer> last = solver->Run(never, [&] {
     if (!trace) return;
     const std::lock_guard lock(mutex);
-    Answer answer = (*solver)->Latest();
+    Answer answer = solver->Latest();
     if (!before.method.empty() && answer.method != before.method) Print("", before, model->graph());
     before = std::move(answer);
   });
-  if (!last.ok()) return last.status();
-  Print(stem.substr(stem.rfind('/') + 1), *last, model->graph());
-  return absl::OkStatus();
+  Print(stem.substr(stem.rfind('/') + 1), ValueOrExit(std::move(last)), model->graph());
 }
 
 }  // namespace
@@ -78,13 +68,8 @@ int main(int argc, char** argv) {
   query.limits = {.seconds = std::atof(argv[2]),
                   .threads = std::atoi(argv[3]),
                   .memory_bytes = std::atoll(argv[4]) << 20};
-  for (int i = 5; i < argc; ++i) {
-    // One model alone is traced: a line for each method's last report.
-    const absl::Status status = bracket::Solve(argv[i], query, argc == 6);
-    if (status.ok()) continue;
-    std::fprintf(stderr, "%s\n", status.ToString().c_str());
-    return 1;
-  }
+  // One model alone is traced: a line for each method's last report.
+  for (int i = 5; i < argc; ++i) bracket::Solve(argv[i], query, argc == 6);
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   std::printf("peak resident memory %ld MiB\n", usage.ru_maxrss >> 10);

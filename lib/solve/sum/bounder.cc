@@ -7,22 +7,15 @@
 #include <utility>
 
 #include "lib/buckets/tree_beliefs.h"
-#include "lib/propagation/propagator.h"
-#include "lib/sampling/importance_sampler.h"
 
 #include "lib/search/sum_walk_bounds.h"
 #include "lib/simplify/reindex.h"
+#include "lib/solve/sum/mode.h"
 
 namespace bracket {
 namespace {
 
-// Estimates of a higher rank replace the others.
-
-constexpr double kPropagationRank = 1;
-constexpr double kSamplingRank = 2;
 constexpr double kSetupSecondsPerFactor = 2e-6;
-
-double Available(const Job& job) { return static_cast<double>(job.resources.memory->available()); }
 
 }  // namespace
 
@@ -44,7 +37,12 @@ void Bounder::Round(const std::vector<int>& order, double seconds) {
                                                                           : 1);
   const double mean_field = unit * (mean_field_gain_ > 0.02 ? 3 : 1);
   const double sampling = unit * (effective_samples_ > 10 ? 3 : 1);
-  const double rest = propagation + local + mean_field + sampling;
+  // The mode helps while there is no assignment, or the bounds are further apart than the count of
+  // assignments.
+  const bool lost = assignment_.empty() || form_->upper() - form_->lower() > LogAssignments() / 2;
+  const double mode =
+      mode_proved_ || !tree_ || searched_share_ > 1e-3 ? 0 : seconds * (lost ? 0.3 : 0.04);
+  const double rest = propagation + local + mean_field + sampling + mode;
   // On a large model, even setting a method up takes time that must be there.
   const double setup = kSetupSecondsPerFactor * static_cast<double>(form_->graph().factors.size());
   const auto going = [&] {
@@ -54,9 +52,11 @@ void Bounder::Round(const std::vector<int>& order, double seconds) {
   // A wider search takes longer than in proportion, and one that is cut off gives nothing.
   if (going()) Search(0.9 * std::max(round.SecondsLeft() - rest, seconds / 4));
   OfferBestEstimate();
+  if (going() && mode > 8 * setup) BoundByMode(mode);
   if (going()) BoundLocally(local);
   if (going()) Propagate(propagation);
-  if (going() && (mean_field > 4 * setup || (mean_field_gain_ == 1 && !searching)))
+  if (going() &&
+      (mean_field > 4 * setup || (mean_field_gain_ == 1 && !searching && seconds > 4 * setup)))
     RaiseMeanField(std::max(mean_field, 16 * setup));
   if (going()) Sample(sampling);
   OfferBestEstimate();
@@ -69,17 +69,8 @@ void Bounder::Switch(std::shared_ptr<const Formulation> form) {
   assignment_.clear();
   assignment_weight_ = kLogZero;
   mean_field_ = {};
+  mode_proved_ = false;
   local_widths_.clear();
-}
-
-void Bounder::OfferBestEstimate() const {
-  const double lower = job_.board.lower(), upper = job_.board.upper();
-  // Lower bounds are usually the closer ones.
-  double estimate = lower == kLogZero ? upper : lower + (upper - lower) / 8;
-  for (const double better : {propagated_estimate_, sampled_estimate_}) {
-    if (lower <= better && better <= upper) estimate = better;
-  }
-  job_.board.OfferEstimate(estimate, 0);
 }
 
 PerState Bounder::Unordered(PerState per_state) const {
@@ -107,13 +98,14 @@ void Bounder::BuildTables(const std::vector<int>& order, double seconds) {
   form_->OfferPart(whole, kLogZero);
 }
 
-void Bounder::ConsiderAssignment(const Assignment& ordered) {
-  if (ordered.empty()) return;
-  const double weight = tree_->graph().LogWeight(ordered);
+void Bounder::ConsiderAssignment(Assignment assignment) {
+  const double weight = form_->graph().LogWeight(assignment);
   if (!(weight > assignment_weight_)) return;
   assignment_weight_ = weight;
-  assignment_ = Unnumber(ordered, order_);
+  assignment_ = std::move(assignment);
   form_->OfferLower(weight);
+  // Mean field starts afresh from an assignment that is better than its own result.
+  if (weight > mean_field_.log_lower) mean_field_gain_ = 1;
 }
 
 absl::Status Bounder::RunBeam(SumBeamOptions options) {
@@ -128,7 +120,7 @@ absl::Status Bounder::RunBeam(SumBeamOptions options) {
   if (result->kept.log_total != kLogZero) {
     searched_share_ = 1 / (1 + std::exp(result->log_dropped - result->kept.log_total));
   }
-  ConsiderAssignment(result->assignment);
+  if (!result->assignment.empty()) ConsiderAssignment(Unnumber(result->assignment, order_));
   return absl::OkStatus();
 }
 
@@ -166,6 +158,21 @@ void Bounder::Search(double seconds) {
   }
 }
 
+double Bounder::LogAssignments() const {
+  double sum = 0;
+  for (const int states : form_->graph().domains) sum += std::log(states);
+  return sum;
+}
+
+void Bounder::BoundByMode(double seconds) {
+  job_.board.SetMethod("search for the mode");
+  const Stop round(job_.resources.stop, seconds);
+  Mode mode = FindMode(form_->graph(), random_.Next(), job_.resources.Until(round));
+  mode_proved_ = mode.proved;
+  form_->OfferUpper(mode.log_upper + LogAssignments());
+  if (!mode.assignment.empty()) ConsiderAssignment(std::move(mode.assignment));
+}
+
 void Bounder::RaiseMeanField(double seconds) {
   constexpr int kPartitions = 3;
   constexpr int kSweeps = 3;
@@ -197,73 +204,6 @@ void Bounder::RaiseMeanField(double seconds) {
     if (field->log_lower > mean_field_.log_lower) mean_field_ = *field;
     if (!has_zeros) start = std::move(field->marginals);
     last = SecondsSince(begin);
-  }
-}
-
-void Bounder::Propagate(double seconds) {
-  constexpr double kIterations = 16;
-  constexpr double kDamping = 0.3;
-  if (!tree_) return;
-  const Resources& resources = job_.resources;
-  const Stop round(resources.stop, seconds);
-  const std::shared_ptr<const FactorGraph> graph(tree_, &tree_->graph());
-  JoinGraph joined;
-  if (propagations_++ == 0) {
-    job_.board.SetMethod("belief propagation");
-    joined = BetheJoinGraph(*graph);
-  } else {
-    job_.board.SetMethod("join-graph propagation");
-    const auto plan =
-        PlanWithinBudget(*graph, seconds / kIterations / 4 / builder_.seconds_per_entry(),
-                         Available(job_) / 3, resources.stop);
-    if (!plan) return;
-    joined = MiniBucketJoinGraph(*plan);
-  }
-  const auto made = Propagator::Create(graph, joined, 0, resources);
-  if (!made.ok()) return;
-  Propagator& propagator = **made;
-  do {
-    if (!propagator.Iterate(resources)) return;
-    if (propagator.iterations() == 4) propagator.set_damping(kDamping);
-  } while (!propagator.converged() && !round.Reached());
-  std::optional<Propagator::Estimates> estimates = propagator.Read(resources);
-  if (!estimates) return;
-  propagated_estimate_ = estimates->log_z;
-  form_->OfferEstimates(Unordered(std::move(estimates->marginals)), kPropagationRank);
-}
-
-void Bounder::Sample(double seconds) {
-  constexpr double kDefaultConfidence = 0.95;
-  // Fewer effective samples than these are less accurate than propagation.
-  constexpr double kEnoughForTotal = 100;
-  constexpr double kEnoughForMarginals = 2000;
-  if (!tree_ || tree_->plan().exact) return;
-  job_.board.SetMethod("importance sampling");
-  // Sampler k may fail with 1 / (k (k + 1)) of the risk, so that all hold at once.
-  sampled_.confidence = job_.query.settings.confidence.value_or(kDefaultConfidence);
-  ++samplers_;
-  const double risk = (1 - sampled_.confidence) / samplers_ / (samplers_ + 1);
-  if (1 - risk == 1) return;
-  ImportanceSampler sampler(tree_, {1 - risk, random_.Next(), form_->marginals()});
-  const Stop round(job_.resources.stop, seconds);
-  sampler.Draw(SampleBatch::kSize, job_.resources);
-  for (int64_t count = SampleBatch::kSize; sampler.Draw(count, job_.resources.Until(round));)
-    count *= 2;
-  if (sampler.samples() == 0) return;
-
-  const ConfidenceSequence::LogInterval interval = sampler.Interval();
-  sampled_.log_lower = std::max({sampled_.log_lower, interval.lower, job_.board.lower()});
-  sampled_.log_upper =
-      std::min({sampled_.log_upper, interval.upper + form_->slack(), job_.board.upper()});
-  sampled_.log_lower = std::min(sampled_.log_lower, sampled_.log_upper);
-  sampled_.samples += sampler.samples();
-  job_.board.SetSamplingInterval(sampled_);
-  ConsiderAssignment(sampler.best());
-  if (sampler.effective_samples() < effective_samples_) return;
-  effective_samples_ = sampler.effective_samples();
-  if (effective_samples_ >= kEnoughForTotal) sampled_estimate_ = sampler.LogEstimate();
-  if (effective_samples_ >= kEnoughForMarginals && form_->marginals()) {
-    form_->OfferEstimates(Unordered(sampler.Marginals()), kSamplingRank);
   }
 }
 

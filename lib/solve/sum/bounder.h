@@ -34,6 +34,8 @@ class Bounder {
   void Propagate(double seconds);
   // Estimates, and the sampling interval.
   void Sample(double seconds);
+  // Both bounds from the MPE: its weight, and that times the number of assignments.
+  void BoundByMode(double seconds);
   // A lower bound by structured mean field, from the best assignment so far.
   void RaiseMeanField(double seconds);
   // Intervals for the wanted marginals from their neighbourhoods.
@@ -42,7 +44,8 @@ class Bounder {
  private:
   // From the tables' variable numbers to the formulation's.
   PerState Unordered(PerState per_state) const;
-  void ConsiderAssignment(const Assignment& ordered);
+  void ConsiderAssignment(Assignment assignment);
+  double LogAssignments() const;
   // RESOURCE_EXHAUSTED or CANCELLED if it could not end.
   absl::Status RunBeam(SumBeamOptions options);
   void OfferBestEstimate() const;
@@ -63,8 +66,9 @@ class Bounder {
 
   Assignment assignment_;
   double assignment_weight_ = kLogZero;
+  bool mode_proved_ = false;
   MeanField mean_field_;
-  int propagations_ = 0;
+  double propagation_seconds_ = 0;  // the most that it has been given
   int samplers_ = 0;
   SamplingInterval sampled_;
   double propagated_estimate_ = kInfinity;

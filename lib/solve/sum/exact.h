@@ -42,7 +42,7 @@ class ExactSum {
 
   ExactSum(const Job& job, std::shared_ptr<const Formulation> form);
   // The cost of all passes, in first ones.
-  double Passes() const { return form_->marginals() ? 3.5 : 1; }
+  double Passes() const { return form_->marginals() ? 4 : 1; }
   double CompilingSeconds() const;
   void Plan(double seconds);
   // False if stopped first, or if the plan turns out not to fit, which changes the forecast.

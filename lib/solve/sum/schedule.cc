@@ -19,6 +19,8 @@ namespace {
 constexpr double kMomentSeconds = 0.1;
 constexpr double kFirstRoundSeconds = 4e-3;
 constexpr double kRoundGrowth = 2.5;
+// Of the time left, what a forecast may be for its run to be worth the risk.
+constexpr double kSafeShare = 0.8;
 
 void OfferFirstBounds(const Job& job) {
   const FirstBounds first =
@@ -87,7 +89,7 @@ class Schedule {
   bool Round(double seconds) {
     // An exact sum that can end in time gets most of the effort, and runs once its plan has had its
     // due. One that is out of reach gets little, unless its plan is still improving.
-    const double left = stop_.SecondsLeft();
+    const double left = kSafeShare * stop_.SecondsLeft();
     const double before = exact_->Forecast();
     const double planning = before < left ? 0.7 : before < 100 * left && improving_ ? 0.3 : 0.04;
     const double aside = aside_ && aside_->useful() ? (planning > 0.5 ? 0.1 : 0.6) : 0;
@@ -99,10 +101,10 @@ class Schedule {
 
     exact_->PlanWhileItPays(seconds * planning);
     const double forecast = exact_->Forecast();
-    improving_ = forecast < 0.8 * before || forecast < 2 * stop_.SecondsLeft() / kRoundGrowth;
-    const bool pressed = forecast > 0.7 * stop_.SecondsLeft() - kRoundGrowth * seconds;
-    if (forecast < stop_.SecondsLeft() &&
-        (forecast < 3 * job_.board.elapsed_seconds() || pressed)) {
+    const double room = kSafeShare * stop_.SecondsLeft();
+    improving_ = forecast < 0.8 * before || forecast < room;
+    const bool last_chance = forecast > 0.9 * room - kRoundGrowth * seconds;
+    if (forecast < room && (forecast < 3 * job_.board.elapsed_seconds() || last_chance)) {
       bounder_->ReleaseTables();
       if (exact_->RunIfWithin(forecast, 0)) return true;
     }
@@ -152,11 +154,19 @@ absl::StatusOr<StopReason> RunAutoSum(const Job& job) {
   OfferFirstBounds(job);
   if (!job.resources.stop.Reached()) OfferCompiledBounds(job);
   if (job.resources.stop.Reached()) return Stopped();
+  // Set aside for what no table accounts for: orders, plans in the making, and heap that is free
+  // but still resident.
+  constexpr double kLooseBytesPerFactor = 300;
+  const auto factors = static_cast<double>(job.model.graph().factors.size());
+  const auto loose = Reservation::Make(
+      job.resources.memory,
+      static_cast<double>(job.resources.memory->available()) / 12 + kLooseBytesPerFactor * factors);
+  if (!loose) return StopReason::kMemory;
+
   // Passes over a very large model cannot be cut short, nor can freeing it, so it ends early.
   constexpr double kEndingSecondsPerFactor = 4e-7;
   constexpr double kPromptSeconds = 0.03;
-  const double ending =
-      kEndingSecondsPerFactor * static_cast<double>(job.model.graph().factors.size());
+  const double ending = kEndingSecondsPerFactor * factors;
   const double left = job.resources.stop.SecondsLeft();
   const Stop early(job.resources.stop,
                    ending > kPromptSeconds ? std::max(left - ending, left / 2) : kInfinity);

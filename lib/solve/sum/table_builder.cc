@@ -11,6 +11,8 @@ namespace {
 constexpr double kTuningCost = 3;          // of a later pass, in first passes
 constexpr double kEntriesPerFactor = 150;  // what handling a table costs beyond its entries
 
+constexpr double kLeastBytesPerFactor = 400;
+
 double Overhead(const FactorGraph& graph) {
   return kEntriesPerFactor * static_cast<double>(graph.factors.size());
 }
@@ -25,7 +27,12 @@ std::unique_ptr<WmbTuner> TableBuilder::Start(const Recipe& recipe, double work,
   };
   auto reservation =
       Reservation::Make(resources.memory, static_cast<double>(form_->graph().Bytes()));
-  if (!reservation || resources.stop.Reached()) return nullptr;
+  // Even the narrowest plan has about a mini-bucket for every other factor.
+  const double least_bytes =
+      kLeastBytesPerFactor * static_cast<double>(form_->graph().factors.size());
+  if (!reservation || resources.stop.Reached() ||
+      least_bytes > static_cast<double>(resources.memory->available()))
+    return nullptr;
   const auto ordered = std::make_shared<Ordered>(
       Ordered{Renumber(form_->graph(), recipe.order), std::move(*reservation)});
   const FactorGraph& graph = ordered->graph;

@@ -8,6 +8,7 @@
 #include "lib/generate/generate.h"
 #include "lib/solve/sum/bounder.h"
 #include "lib/solve/sum/slices.h"
+#include "lib/solve/sum/smaller_sums.h"
 #include "tests/lib/support/checked_solve.h"
 #include "tests/lib/support/random_model.h"
 #include "tests/lib/support/sum_checks.h"
@@ -82,6 +83,37 @@ TEST(SumSlices, EachSliceTightensTrueBounds) {
   EXPECT_GT(updates, 1500);
 }
 
+TEST(SmallerSums, FindMarginalsOneAtATimeWhereAllTogetherAreCostly) {
+  for (uint64_t seed = 0; seed < 6; ++seed) {
+    SCOPED_TRACE(seed);
+    // Each pair of roots has a child, so the roots form a clique only while children are wanted.
+    constexpr int kRoots = 5;
+    Random random(seed);
+    FactorGraph model{std::vector<int>(kRoots, 2)};
+    for (int b = 1; b < kRoots; ++b) {
+      for (int a = 0; a < b; ++a) {
+        Factor& child = model.factors.emplace_back(Factor{{a, b, model.variable_count()}});
+        model.domains.push_back(2);
+        for (int row = 0; row < 4; ++row) {
+          const double chance = random.Uniform();
+          const double miss = seed % 2 == 0 ? 0 : 1e-6 * random.Uniform();
+          child.log_values.insert(child.log_values.end(),
+                                  {std::log(chance), std::log(1 - chance + miss)});
+        }
+      }
+    }
+    const CheckedJob checked(model, test::Enumerate(model), seed);
+    const std::vector<int> wanted = test::AllVariables(model);
+    SmallerSums sums(checked.job(), wanted, *ExactSum::Formulate(checked.job(), wanted));
+    EXPECT_TRUE(sums.useful());
+    while (sums.useful()) sums.Round(0.1);
+    const Marginals marginals = checked.answer().marginals;
+    for (size_t i = 0; i < marginals.lower.size(); ++i) {
+      EXPECT_LE(marginals.upper[i] - marginals.lower[i], seed % 2 == 0 ? 1e-9 : 1e-4);
+    }
+  }
+}
+
 TEST(Bounder, EveryMethodKeepsTrueBounds) {
   int open = 0;
   for (uint64_t seed = 0; seed < 120; ++seed) {
@@ -94,6 +126,7 @@ TEST(Bounder, EveryMethodKeepsTrueBounds) {
       bounder.BuildTables(test::AllVariables(form->graph()), seconds);
       bounder.Search(seconds);
       bounder.Propagate(seconds);
+      bounder.BoundByMode(20 * seconds);
       bounder.BoundLocally(seconds);
       bounder.RaiseMeanField(20 * seconds);
       bounder.Sample(seconds);

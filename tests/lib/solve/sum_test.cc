@@ -42,7 +42,7 @@ TEST(AutoSum, HoldsItsBoundsWhateverTheMemory) {
     SCOPED_TRACE(seed);
     const auto model = Compiled(test::RandomModel(seed), false);
     Query query = RandomQuery(model->graph(), seed);
-    query.limits.memory_bytes = 1000 << seed % 7;
+    query.limits.memory_bytes = 2000 << seed % 7;
     query.limits.seconds = 0.02;
     CheckedSolve(model, query);
   }
@@ -73,7 +73,7 @@ TEST(AutoSum, SlicesAndRecomputesToFitItsMemory) {
   Query query{.task = Task::kMar, .limits = {.threads = 2}, .settings = {Algorithm::kCte}};
   const Answer exact = Solve(model, query);
   query.settings = {};
-  query.limits.memory_bytes = 400'000;
+  query.limits.memory_bytes = 800'000;
   const Answer sliced = Solve(model, query);
   EXPECT_EQ(sliced.outcome, Outcome::kSolved);
   ExpectAgreement(exact, sliced);
