@@ -14,7 +14,7 @@ RUN cmake -B build -G Ninja -DBRACKET_TESTS=OFF \
 FROM debian:12-slim
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends \
-        libcpp-httplib0.11 libgrpc++1.51 libhwy1 libmetis5 libprotobuf32 libpugixml1v5 \
+        libcpp-httplib0.11 libgrpc++1.51 libhwy1 libprotobuf32 libpugixml1v5 \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 bracket \
     && install --directory --owner bracket /models

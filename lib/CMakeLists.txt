@@ -4,6 +4,9 @@ find_package(pugixml CONFIG REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_library(bracket_solver STATIC ${sources})
+target_precompile_headers(bracket_solver PRIVATE
+  <algorithm> <atomic> <chrono> <cmath> <condition_variable> <functional> <memory> <mutex> <numeric>
+  <optional> <span> <string> <thread> <vector> <absl/status/statusor.h>)
 target_include_directories(bracket_solver PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(bracket_solver
   PUBLIC absl::status absl::statusor absl::strings absl::str_format absl::flat_hash_map Threads::Threads

@@ -27,6 +27,12 @@ double FactorGraph::LogWeight(std::span<const int> assignment) const {
   return static_cast<double>(sum);
 }
 
+double SumOfMaxima(const FactorGraph& graph) {
+  long double sum = graph.log_constant;
+  for (const Factor& factor : graph.factors) sum += *std::max_element(factor.log_values.begin(), factor.log_values.end());
+  return static_cast<double>(sum);
+}
+
 double WidestRange(const FactorGraph& graph) {
   double widest = 0;
   for (const Factor& factor : graph.factors) {

@@ -47,6 +47,9 @@ inline int64_t TableIndex(std::span<const int> scope, std::span<const int> domai
   return index;
 }
 
+// The log of the product of every factor's largest entry, which no assignment exceeds.
+double SumOfMaxima(const FactorGraph& graph);
+
 // The largest difference between two possible entries of one factor.
 double WidestRange(const FactorGraph& graph);
 

@@ -105,6 +105,16 @@ void HeuristicCache::OfferOrder(const Order& order) {
   }
 }
 
+std::vector<int> HeuristicCache::search_order() const {
+  const std::lock_guard lock(mutex_);
+  return search_order_;
+}
+
+void HeuristicCache::SetSearchOrder(std::vector<int> variables) {
+  const std::lock_guard lock(mutex_);
+  search_order_ = std::move(variables);
+}
+
 HeuristicSummary HeuristicCache::Summarize(const Key& key, const Heuristic& heuristic) const {
   const std::lock_guard lock(mutex_);
   const auto entry = std::find_if(entries_.begin(), entries_.end(),

@@ -39,6 +39,11 @@ class HeuristicCache {
   std::optional<Order> order() const;
   void OfferOrder(const Order& order);
 
+  // The order that the last MPE query found for the variables left by its simplification, which
+  // are much the same under other evidence.
+  std::vector<int> search_order() const;
+  void SetSearchOrder(std::vector<int> variables);
+
   // Of a heuristic that was built under `key`, and may since have been dropped.
   HeuristicSummary Summarize(const Key& key, const Heuristic& heuristic) const;
   void Describe(ModelSummary& summary) const;
@@ -61,6 +66,7 @@ class HeuristicCache {
   std::condition_variable built_;
   std::list<Entry> entries_;  // most recently used first
   std::optional<Order> order_;
+std::vector<int> search_order_;
   int64_t compilations_ = 0;
 };
 

@@ -23,31 +23,59 @@ void RecordTime(benchmark::State& state, double seconds) {
   state.counters["worst_ms"] = std::max(state.counters["worst_ms"].value, 1e3 * seconds);
 }
 
+// Empty if it is absent.
+std::optional<FactorGraph> Pedigree51() {
+  const auto path = SharedPath("bench/models/pedigree51.uai.xz");
+  const Scratch scratch;
+  const std::string plain = scratch.folder() + "/pedigree51.uai";
+  if (!path || std::system(("xz -dc '" + *path + "' >'" + plain + "'").c_str()) != 0) return std::nullopt;
+  return ReadModelFile(plain).value().value;
+}
+
+// An MPE query with five observations spread over the model.
+v1::Query QueryWithEvidence(const FactorGraph& graph, Random& random) {
+  v1::Query query = MakeQuery("model", v1::TASK_MPE);
+  const int first = random.Below(graph.variable_count() / 5);
+  for (int i = 0; i < 5; ++i) {
+    const int variable = first + i * (graph.variable_count() / 5);
+    Observe(query, {{variable, random.Below(graph.domains[variable])}});
+  }
+  return query;
+}
+
+// Proves the MPE of pedigree51 under evidence that differs for each query, on a model that has
+// answered the earlier ones (warm), or has just been loaded.
+void ProofUnderNewEvidence(benchmark::State& state) {
+  const std::optional<FactorGraph> graph = Pedigree51();
+  if (!graph) return state.SkipWithError("../shared is absent");
+  std::optional<TestServer> server;
+  Random random(1);
+  for (auto _ : state) {
+    if (!server || state.range(0) == 0) {
+      server.emplace(server::Service::Options{.memory_bytes = int64_t{8} << 30});
+      server->Load("model", *graph);
+    }
+    const Clock::time_point start = Clock::now();
+    server->client->Solve(QueryWithEvidence(*graph, random)).value();
+    RecordTime(state, SecondsSince(start));
+  }
+}
+BENCHMARK(ProofUnderNewEvidence)->ArgName("warm")->DenseRange(0, 1)->UseManualTime()->Iterations(20)->Unit(benchmark::kMillisecond);
+
 // From the call until the client has an upper bound as tight as the compiled one, on pedigree51
 // with five observations that differ for each query.
 void FirstBoundUnderNewEvidence(benchmark::State& state) {
-  const auto path = SharedPath("bench/models/pedigree51.uai.xz");
-  if (!path) return state.SkipWithError("../shared is absent");
-  const Scratch scratch;
-  const std::string plain = scratch.folder() + "/pedigree51.uai";
-  if (std::system(("xz -dc '" + *path + "' >'" + plain + "'").c_str()) != 0) {
-    return state.SkipWithError("xz failed");
-  }
-  const FactorGraph graph = ReadModelFile(plain).value().value;
+  const std::optional<FactorGraph> graph = Pedigree51();
+  if (!graph) return state.SkipWithError("../shared is absent");
   TestServer server({.memory_bytes = int64_t{1} << 30});
-  server.Load("model", graph);
+  server.Load("model", *graph);
   const double compiled = server.client->CompileModel(MakeQuery("model", v1::TASK_MPE, 5), {})
                               .value()
                               .heuristic()
                               .log_upper();
   Random random(1);
   for (auto _ : state) {
-    v1::Query query = MakeQuery("model", v1::TASK_MPE);
-    const int first = random.Below(graph.variable_count() / 5);
-    for (int i = 0; i < 5; ++i) {
-      const int variable = first + i * (graph.variable_count() / 5);
-      Observe(query, {{variable, random.Below(graph.domains[variable])}});
-    }
+    const v1::Query query = QueryWithEvidence(*graph, random);
     std::stop_source source;
     const Clock::time_point start = Clock::now();
     const auto watch = [&](const v1::Update& update) {

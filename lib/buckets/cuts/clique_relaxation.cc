@@ -42,8 +42,7 @@ void CliqueRelaxation::AddConflict(int a, int b) {
 }
 
 std::unique_ptr<CliqueRelaxation> CliqueRelaxation::Make(const FactorGraph& graph, double floor, uint64_t seed) {
-  long double constant = graph.log_constant;
-  for (const Factor& factor : graph.factors) constant += MostOf(factor);
+  long double constant = SumOfMaxima(graph);
   const auto affordable = static_cast<double>(constant - floor);
   if (StatesOf(graph) > kMostStates || !(affordable < kInfinity && affordable > 0) || !MostlyForbids(graph, affordable)) {
     return nullptr;

@@ -15,17 +15,17 @@ namespace {
 // the factors which it completes.
 Assignment OfferFirstBounds(const Job& job) {
   const FactorGraph& graph = job.model.graph();
-  long double upper = graph.log_constant;
+  job.board.OfferUpper(SumOfMaxima(graph));
   std::vector<int> first_completed(graph.domains.size(), -1);
   std::vector<int> next_completed(graph.factors.size());
   for (int index = 0; index < graph.factors.size(); ++index) {
     const Factor& factor = graph.factors[index];
-    upper += *std::max_element(factor.log_values.begin(), factor.log_values.end());
+    
     if (factor.scope.empty()) continue;
     const int last = *std::max_element(factor.scope.begin(), factor.scope.end());
     next_completed[index] = std::exchange(first_completed[last], index);
   }
-  job.board.OfferUpper(static_cast<double>(upper));
+  
 
   Assignment states = WithEvidence(Assignment(graph.domains.size(), -1), job.query.evidence);
   std::vector<double> sums;

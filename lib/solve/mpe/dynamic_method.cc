@@ -16,9 +16,8 @@ class DynamicMethod : public Method {
   const char* name() const override { return "dynamic branch and bound"; }
 
   Report Run(const Stop& slice) override {
-    constexpr int64_t kFewNodes = 300;
-    std::shared_ptr<const Stage> newest = workspace_.stage();
-    if (!search_ || Supersedes(*newest, stage_.get()) || (newest != stage_ && search_->nodes() < kFewNodes)) {
+    constexpr int64_t kManyNodes = 2500;
+    if (std::shared_ptr<const Stage> newest = workspace_.stage(); !search_ || WorthARestart(*newest)) {
       Restart(std::move(newest));
     }
     if (!search_) return {};
@@ -34,17 +33,28 @@ class DynamicMethod : public Method {
     const bool feasible = workspace_.job().board.lower() > kLogZero;
     if (progress == DynamicSearch::Progress::kFinished) {
       // With no assignment known, a hard run or one of many suggests that there is none.
-      const bool hopeless = !feasible && (search_->nodes() > 8 * kFewNodes || ++empty_runs_ > 4);
+      const bool hopeless = !feasible && (search_->nodes() > kManyNodes || ++empty_runs_ > 4);
       margin_ = hopeless ? kInfinity : 8 * margin_;
       search_.reset();
     } else if (feasible && unbounded_) {
       search_.reset();  // its root has had no costs shifted
     }
     // It is the method most likely to find a first assignment.
-return {feasible ? 1.0 : 3.0, upper};
+if (!feasible) return {3, upper};
+// Within a gap that single entries exceed, propagation does the pruning, and the bound says little about how near the end is.
+const Board& board = workspace_.job().board;
+return board.upper() - board.lower() < widest_ / 8  ? Report{2.5} : Report{1, upper};
   }
 
  private:
+  // A restart forgets which variables fail, so the new stage must be much smaller or tighter.
+  bool WorthARestart(const Stage& newest) const {
+    if (&newest == stage_.get()) return false;
+    const double floor = std::max(floor_, workspace_.Target());
+    return 2 * newest.entries < stage_->entries ||
+           SumOfMaxima(newest.graph) - floor < 0.7 * (search_->LogUpper() - floor);
+  }
+
   void Restart(std::shared_ptr<const Stage> stage) {
     const Job& job = workspace_.job();
     search_.reset();
@@ -52,8 +62,10 @@ return {feasible ? 1.0 : 3.0, upper};
     stage_ = std::move(stage);
     reservation_ = Reservation::Make(job.resources.memory, SoftPropagator::Bytes(stage_->graph));
     if (!reservation_ || !workspace_.HasTimeFor(*stage_, 4)) return;
-    if (margin_ == 0) margin_ = WidestRange(job.model.graph()) / 3;
-    if (margin_ == 0) margin_ = kInfinity;
+    if (margin_ == 0) {
+widest_ = WidestRange(job.model.graph());
+margin_ = widest_ > 0 ? widest_ / 3 : kInfinity;
+}
     floor_ = job.board.upper() < kInfinity ? job.board.upper() - margin_ : kLogZero;
     unbounded_ = std::max(floor_, workspace_.Target()) == kLogZero;
 search_.emplace(stage_->graph, job.resources);
@@ -63,7 +75,8 @@ search_.emplace(stage_->graph, job.resources);
   std::shared_ptr<const Stage> stage_;
   std::optional<Reservation> reservation_;
   std::optional<DynamicSearch> search_;
-  int empty_runs_ = 0;
+  double widest_ = 0;
+int empty_runs_ = 0;
 bool unbounded_ = false;
   double margin_ = 0;
   double floor_ = kLogZero;

@@ -17,6 +17,14 @@ Reservation ReserveUpTo(const std::shared_ptr<MemoryBudget>& memory, int64_t byt
 
 }  // namespace
 
+std::vector<int> Stage::ModelVariables() const {
+  std::vector<int> variables = lineage->trail.survivors;
+  for (const Lineage* link = lineage->parent.get(); link != nullptr; link = link->parent.get()) {
+    for (int& variable : variables) variable = link->trail.survivors[variable];
+  }
+  return variables;
+}
+
 std::shared_ptr<const Stage> Workspace::stage() const {
   const std::lock_guard lock(mutex_);
   return stage_;

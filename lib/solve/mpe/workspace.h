@@ -21,6 +21,9 @@ struct Stage {
   std::shared_ptr<const Lineage> lineage;
   int64_t entries = 0;
   Reservation reservation;
+
+  // The model's variable behind each of the stage's.
+  std::vector<int> ModelVariables() const;
 };
 
 // What the methods of one MPE query share: the smallest stage so far, and the way from any stage to

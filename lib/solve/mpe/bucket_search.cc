@@ -1,21 +1,19 @@
-// The methods that search under mini-bucket tables.
-
 #include <algorithm>
 #include <atomic>
 
 #include "lib/order/order_search.h"
 
 #include "lib/simplify/reindex.h"
+#include "lib/solve/heuristic_cache.h"
 #include "lib/solve/mpe/guided_search.h"
 #include "lib/solve/mpe/method.h"
-#include "lib/solve/shared_heuristic.h"
 
 namespace bracket {
 namespace {
 
 class BucketSearch : public Method {
  public:
-  explicit BucketSearch(Workspace& workspace) : workspace_(workspace) {}
+  explicit BucketSearch(Workspace& workspace) : workspace_(workspace), known_order_(workspace.job().model.heuristics().search_order()) {}
 
   const char* name() const override { return "mini-buckets and AND/OR search"; }
   bool WantsHelp() const override { return building_; }
@@ -53,6 +51,29 @@ class BucketSearch : public Method {
         Reservation::Make(job.resources.memory, 3.0 * static_cast<double>(stage_->graph.Bytes()));
     if (reservation_) orders_.emplace(stage_->graph, job.query.settings.seed, job.resources.stop);
     largest_ = !reservation_;
+    if (orders_ && !known_order_.empty()) OfferKnownOrder();
+  }
+
+  // The variables that it lacks are tried both first and last.
+  void OfferKnownOrder() {
+    const std::vector<int> behind = stage_->ModelVariables();
+    std::vector<int> places(workspace_.job().model.graph().domains.size(), -1);
+    for (int place = 0; place < known_order_.size(); ++place) places[known_order_[place]] = place;
+    std::vector<int> order = orders_->best().variables;
+    std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return places[behind[a]] < places[behind[b]]; });
+    orders_->Offer(order);
+    const auto known = std::find_if(order.begin(), order.end(), [&](int variable) { return places[behind[variable]] >= 0; });
+    std::rotate(order.begin(), known, order.end());
+    orders_->Offer(std::move(order));
+  }
+
+  // For the next stage. The next query gets it too, unless this stage is too small a part to help.
+  void KeepOrder(const std::vector<int>& order) {
+    const std::vector<int> behind = stage_->ModelVariables();
+    known_order_.clear();
+    for (const int variable : order) known_order_.push_back(behind[variable]);
+    most_variables_ = std::max(most_variables_, order.size());
+    if (10 * order.size() > 9 * most_variables_) workspace_.job().model.heuristics().SetSearchOrder(known_order_);
   }
 
   // Whether larger tables are likely to finish sooner than the search under these.
@@ -69,12 +90,14 @@ class BucketSearch : public Method {
     const Clock::time_point start = Clock::now();
     search_.reset();
     if (std::shared_ptr<const Stage> newest = workspace_.stage();
-        newest != stage_ && work_ < kMostOrderSteps)
-      Adopt(std::move(newest));
+        newest != stage_ && work_ < kMostOrderSteps) {
+Adopt(std::move(newest));
+}
     if (!orders_) return;
     orders_->Improve(std::min({2 * work_, orders_->best().total_size / 4, kMostOrderSteps}),
                      resources.stop);
     const Order order = orders_->best();
+KeepOrder(order.variables);
     auto graph = std::make_shared<const FactorGraph>(Renumber(stage_->graph, order.variables));
     const double bytes = 0.6 * static_cast<double>(resources.memory->available());
     const double work = order.total_size < 2 * kGrowth * work_ ? order.total_size : work_;
@@ -100,72 +123,23 @@ class BucketSearch : public Method {
   static constexpr double kSecondsPerEntry = 1.5e-9;
 
   Workspace& workspace_;
+  std::vector<int> known_order_;  // of the model's variables
+  size_t most_variables_ = 0;
   std::shared_ptr<const Stage> stage_;
   std::optional<Reservation> reservation_;
   std::optional<OrderSearch> orders_;
   std::optional<GuidedSearch> search_;
   double work_ = 0;  // of the next tables
   double build_seconds_ = 0;
-
-  double upper_ = kInfinity;
+double upper_ = kInfinity;
   bool largest_ = false;  // memory allows no larger tables
   std::atomic<bool> building_ = false;
-};
-
-class SharedSearch : public Method {
- public:
-  SharedSearch(Workspace& workspace, std::shared_ptr<const Heuristic> shared)
-      : workspace_(workspace),
-        shared_(std::move(shared)),
-        evidence_(RenumberEvidence(*shared_, workspace.job().query.evidence)),
-        work_(shared_->tree->WorkToObserve(evidence_)) {}
-
-  const char* name() const override { return "AND/OR search under the compiled tables"; }
-
-  Report Run(const Stop& slice) override {
-    const Job& job = workspace_.job();
-    InvestInSharedHeuristic(job);
-    if (!started_) {
-      // It waits until the query has taken about as long as updating the tables would.
-      constexpr double kWorkPerSecond = 1e9;
-      if (work_ > kWorkPerSecond * (job.board.elapsed_seconds() + 1e-3)) return {0.3};
-      started_ = true;
-      Start();
-    }
-    if (search_ && !search_->Run(slice)) search_.reset();
-    if (!search_) return {0.01};
-    const bool near = search_->Forecast() < 20 * job.board.elapsed_seconds();
-    return {near ? 2 : 0.1};
-  }
-
- private:
-  void Start() {
-    if (!evidence_.empty()) {
-      auto tree = MiniBucketTree::Observe(shared_->tree, evidence_, workspace_.job().resources);
-      if (!tree.ok()) return;
-      shared_ = std::make_shared<Heuristic>(shared_->order, std::move(*tree));
-    }
-    search_.emplace(workspace_, shared_,
-                    [this](const Assignment& found) { workspace_.OfferOriginal(found); });
-  }
-
-  Workspace& workspace_;
-  std::shared_ptr<const Heuristic> shared_;
-  const Evidence evidence_;
-  const double work_;
-  bool started_ = false;
-  std::optional<GuidedSearch> search_;
 };
 
 }  // namespace
 
 std::unique_ptr<Method> MakeBucketSearch(Workspace& workspace) {
   return std::make_unique<BucketSearch>(workspace);
-}
-
-std::unique_ptr<Method> MakeSharedSearch(Workspace& workspace,
-                                         std::shared_ptr<const Heuristic> shared) {
-  return std::make_unique<SharedSearch>(workspace, std::move(shared));
 }
 
 }  // namespace bracket
