@@ -29,7 +29,8 @@ double FactorGraph::LogWeight(std::span<const int> assignment) const {
 
 double SumOfMaxima(const FactorGraph& graph) {
   long double sum = graph.log_constant;
-  for (const Factor& factor : graph.factors) sum += *std::max_element(factor.log_values.begin(), factor.log_values.end());
+  for (const Factor& factor : graph.factors)
+    sum += *std::max_element(factor.log_values.begin(), factor.log_values.end());
   return static_cast<double>(sum);
 }
 

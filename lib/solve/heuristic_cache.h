@@ -66,7 +66,7 @@ class HeuristicCache {
   std::condition_variable built_;
   std::list<Entry> entries_;  // most recently used first
   std::optional<Order> order_;
-std::vector<int> search_order_;
+  std::vector<int> search_order_;
   int64_t compilations_ = 0;
 };
 

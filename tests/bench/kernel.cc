@@ -15,7 +15,8 @@ namespace {
 constexpr int kVariables = 26;  // of two states each, which makes 512 MiB
 
 struct Tables {
-  explicit Tables(int64_t output_entries) : output(*Slab::Make(memory, static_cast<double>(output_entries))) {
+  explicit Tables(int64_t output_entries)
+      : output(*Slab::Make(memory, static_cast<double>(output_entries))) {
     Random random(1);
     std::generate_n(input.data(), kEntries, [&] { return 0.5 + random.Uniform(); });
     std::fill_n(output.data(), output_entries, 1.0);
@@ -58,9 +59,11 @@ void Bucket(benchmark::State& state, Reduction reduction, bool widen) {
   const Stop never;
   Workers workers(static_cast<int>(state.range(0)));
   for (auto _ : state) {
-    Eliminate(domains, inputs, message, tables.output.data(), reduction, {never, workers, tables.memory});
+    Eliminate(domains, inputs, message, tables.output.data(), reduction,
+              {never, workers, tables.memory});
   }
-  state.SetBytesProcessed(state.iterations() * (Tables::kEntries + written) * int64_t{sizeof(double)});
+  state.SetBytesProcessed(state.iterations() * (Tables::kEntries + written) *
+                          int64_t{sizeof(double)});
 }
 
 void OnOneAndTwoThreads(benchmark::internal::Benchmark* run) {

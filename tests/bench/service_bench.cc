@@ -28,7 +28,8 @@ std::optional<FactorGraph> Pedigree51() {
   const auto path = SharedPath("bench/models/pedigree51.uai.xz");
   const Scratch scratch;
   const std::string plain = scratch.folder() + "/pedigree51.uai";
-  if (!path || std::system(("xz -dc '" + *path + "' >'" + plain + "'").c_str()) != 0) return std::nullopt;
+  if (!path || std::system(("xz -dc '" + *path + "' >'" + plain + "'").c_str()) != 0)
+    return std::nullopt;
   return ReadModelFile(plain).value().value;
 }
 
@@ -60,7 +61,12 @@ void ProofUnderNewEvidence(benchmark::State& state) {
     RecordTime(state, SecondsSince(start));
   }
 }
-BENCHMARK(ProofUnderNewEvidence)->ArgName("warm")->DenseRange(0, 1)->UseManualTime()->Iterations(20)->Unit(benchmark::kMillisecond);
+BENCHMARK(ProofUnderNewEvidence)
+    ->ArgName("warm")
+    ->DenseRange(0, 1)
+    ->UseManualTime()
+    ->Iterations(20)
+    ->Unit(benchmark::kMillisecond);
 
 // From the call until the client has an upper bound as tight as the compiled one, on pedigree51
 // with five observations that differ for each query.

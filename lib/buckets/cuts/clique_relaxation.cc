@@ -21,9 +21,9 @@ bool MostlyForbids(const FactorGraph& graph, double affordable) {
   for (const Factor& factor : graph.factors) {
     if (factor.scope.size() < 2) continue;
     const double most = MostOf(factor);
-    const bool forbids = std::all_of(factor.log_values.begin(), factor.log_values.end(), [&](double value) {
-      return value == most || most - value > affordable;
-    });
+    const bool forbids =
+        std::all_of(factor.log_values.begin(), factor.log_values.end(),
+                    [&](double value) { return value == most || most - value > affordable; });
     balance += forbids ? 1 : -3;
   }
   return balance > 0;
@@ -33,7 +33,8 @@ bool MostlyForbids(const FactorGraph& graph, double affordable) {
 
 double CliqueRelaxation::Bytes(const FactorGraph& graph) {
   const double states = StatesOf(graph);
-  return SpinProgram::Bytes(states) + states * states / 8 + 16.0 * static_cast<double>(graph.Entries());
+  return SpinProgram::Bytes(states) + states * states / 8 +
+         16.0 * static_cast<double>(graph.Entries());
 }
 
 void CliqueRelaxation::AddConflict(int a, int b) {
@@ -41,10 +42,12 @@ void CliqueRelaxation::AddConflict(int a, int b) {
   conflicts_[b * words_ + a / 64] |= uint64_t{1} << a % 64;
 }
 
-std::unique_ptr<CliqueRelaxation> CliqueRelaxation::Make(const FactorGraph& graph, double floor, uint64_t seed) {
+std::unique_ptr<CliqueRelaxation> CliqueRelaxation::Make(const FactorGraph& graph, double floor,
+                                                         uint64_t seed) {
   long double constant = SumOfMaxima(graph);
   const auto affordable = static_cast<double>(constant - floor);
-  if (StatesOf(graph) > kMostStates || !(affordable < kInfinity && affordable > 0) || !MostlyForbids(graph, affordable)) {
+  if (StatesOf(graph) > kMostStates || !(affordable < kInfinity && affordable > 0) ||
+      !MostlyForbids(graph, affordable)) {
     return nullptr;
   }
 
@@ -67,8 +70,10 @@ std::unique_ptr<CliqueRelaxation> CliqueRelaxation::Make(const FactorGraph& grap
       }
       if (factor.scope.size() < 2 || cost <= affordable) continue;
       terms.clear();
-      for (size_t i = factor.scope.size(), rest = entry; i-- > 0; rest /= graph.domains[factor.scope[i]]) {
-        terms.push_back(2 * (first[factor.scope[i]] + static_cast<int>(rest % graph.domains[factor.scope[i]])));
+      for (size_t i = factor.scope.size(), rest = entry; i-- > 0;
+           rest /= graph.domains[factor.scope[i]]) {
+        terms.push_back(
+            2 * (first[factor.scope[i]] + static_cast<int>(rest % graph.domains[factor.scope[i]])));
       }
       std::sort(terms.begin(), terms.end());
       if (terms.size() == 2) {
@@ -94,7 +99,9 @@ std::unique_ptr<CliqueRelaxation> CliqueRelaxation::Make(const FactorGraph& grap
 }
 
 void CliqueRelaxation::AddCliqueIfViolated(int start, std::span<const int> candidates) {
-  const auto row = [&](int spin) { return conflicts_.begin() + static_cast<int64_t>(spin * words_); };
+  const auto row = [&](int spin) {
+    return conflicts_.begin() + static_cast<int64_t>(spin * words_);
+  };
   std::vector<uint64_t> common(row(start), row(start + 1));
   std::vector<Term> clique = {2 * start};
   double total = Share(start);
@@ -111,7 +118,8 @@ void CliqueRelaxation::AddCliqueIfViolated(int start, std::span<const int> candi
 
 bool CliqueRelaxation::Advance(const Stop& stop) {
   if (next_start_ == 0) {
-    std::sort(by_share_.begin(), by_share_.end(), [&](int a, int b) { return Share(a) > Share(b); });
+    std::sort(by_share_.begin(), by_share_.end(),
+              [&](int a, int b) { return Share(a) > Share(b); });
     for (const std::vector<Term>& conflict : wider_conflicts_) {
       double missing = 0;
       for (const Term term : conflict) missing += 1 - Share(term / 2);

@@ -20,12 +20,11 @@ Assignment OfferFirstBounds(const Job& job) {
   std::vector<int> next_completed(graph.factors.size());
   for (int index = 0; index < graph.factors.size(); ++index) {
     const Factor& factor = graph.factors[index];
-    
+
     if (factor.scope.empty()) continue;
     const int last = *std::max_element(factor.scope.begin(), factor.scope.end());
     next_completed[index] = std::exchange(first_completed[last], index);
   }
-  
 
   Assignment states = WithEvidence(Assignment(graph.domains.size(), -1), job.query.evidence);
   std::vector<double> sums;

@@ -13,7 +13,8 @@ namespace {
 
 class BucketSearch : public Method {
  public:
-  explicit BucketSearch(Workspace& workspace) : workspace_(workspace), known_order_(workspace.job().model.heuristics().search_order()) {}
+  explicit BucketSearch(Workspace& workspace)
+      : workspace_(workspace), known_order_(workspace.job().model.heuristics().search_order()) {}
 
   const char* name() const override { return "mini-buckets and AND/OR search"; }
   bool WantsHelp() const override { return building_; }
@@ -60,9 +61,11 @@ class BucketSearch : public Method {
     std::vector<int> places(workspace_.job().model.graph().domains.size(), -1);
     for (int place = 0; place < known_order_.size(); ++place) places[known_order_[place]] = place;
     std::vector<int> order = orders_->best().variables;
-    std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return places[behind[a]] < places[behind[b]]; });
+    std::stable_sort(order.begin(), order.end(),
+                     [&](int a, int b) { return places[behind[a]] < places[behind[b]]; });
     orders_->Offer(order);
-    const auto known = std::find_if(order.begin(), order.end(), [&](int variable) { return places[behind[variable]] >= 0; });
+    const auto known = std::find_if(order.begin(), order.end(),
+                                    [&](int variable) { return places[behind[variable]] >= 0; });
     std::rotate(order.begin(), known, order.end());
     orders_->Offer(std::move(order));
   }
@@ -73,7 +76,8 @@ class BucketSearch : public Method {
     known_order_.clear();
     for (const int variable : order) known_order_.push_back(behind[variable]);
     most_variables_ = std::max(most_variables_, order.size());
-    if (10 * order.size() > 9 * most_variables_) workspace_.job().model.heuristics().SetSearchOrder(known_order_);
+    if (10 * order.size() > 9 * most_variables_)
+      workspace_.job().model.heuristics().SetSearchOrder(known_order_);
   }
 
   // Whether larger tables are likely to finish sooner than the search under these.
@@ -91,13 +95,13 @@ class BucketSearch : public Method {
     search_.reset();
     if (std::shared_ptr<const Stage> newest = workspace_.stage();
         newest != stage_ && work_ < kMostOrderSteps) {
-Adopt(std::move(newest));
-}
+      Adopt(std::move(newest));
+    }
     if (!orders_) return;
     orders_->Improve(std::min({2 * work_, orders_->best().total_size / 4, kMostOrderSteps}),
                      resources.stop);
     const Order order = orders_->best();
-KeepOrder(order.variables);
+    KeepOrder(order.variables);
     auto graph = std::make_shared<const FactorGraph>(Renumber(stage_->graph, order.variables));
     const double bytes = 0.6 * static_cast<double>(resources.memory->available());
     const double work = order.total_size < 2 * kGrowth * work_ ? order.total_size : work_;
@@ -131,7 +135,7 @@ KeepOrder(order.variables);
   std::optional<GuidedSearch> search_;
   double work_ = 0;  // of the next tables
   double build_seconds_ = 0;
-double upper_ = kInfinity;
+  double upper_ = kInfinity;
   bool largest_ = false;  // memory allows no larger tables
   std::atomic<bool> building_ = false;
 };

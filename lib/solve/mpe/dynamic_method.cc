@@ -17,14 +17,16 @@ class DynamicMethod : public Method {
 
   Report Run(const Stop& slice) override {
     constexpr int64_t kManyNodes = 2500;
-    if (std::shared_ptr<const Stage> newest = workspace_.stage(); !search_ || WorthARestart(*newest)) {
+    if (std::shared_ptr<const Stage> newest = workspace_.stage();
+        !search_ || WorthARestart(*newest)) {
       Restart(std::move(newest));
     }
     if (!search_) return {};
     const int64_t nodes_before = search_->nodes();
     DynamicSearch::Progress progress = DynamicSearch::Progress::kFound;
     while (progress == DynamicSearch::Progress::kFound) {
-      progress = search_->Run(std::max(floor_, workspace_.Target()), workspace_.Incumbent(*stage_), slice);
+      progress =
+          search_->Run(std::max(floor_, workspace_.Target()), workspace_.Incumbent(*stage_), slice);
       if (progress == DynamicSearch::Progress::kFound) workspace_.Offer(*stage_, search_->found());
     }
     workspace_.job().board.AddNodes(search_->nodes() - nodes_before);
@@ -40,10 +42,11 @@ class DynamicMethod : public Method {
       search_.reset();  // its root has had no costs shifted
     }
     // It is the method most likely to find a first assignment.
-if (!feasible) return {3, upper};
-// Within a gap that single entries exceed, propagation does the pruning, and the bound says little about how near the end is.
-const Board& board = workspace_.job().board;
-return board.upper() - board.lower() < widest_ / 8  ? Report{2.5} : Report{1, upper};
+    if (!feasible) return {3, upper};
+    // Within a gap that single entries exceed, propagation does the pruning, and the bound says
+    // little about how near the end is.
+    const Board& board = workspace_.job().board;
+    return board.upper() - board.lower() < widest_ / 8 ? Report{2.5} : Report{1, upper};
   }
 
  private:
@@ -63,12 +66,12 @@ return board.upper() - board.lower() < widest_ / 8  ? Report{2.5} : Report{1, up
     reservation_ = Reservation::Make(job.resources.memory, SoftPropagator::Bytes(stage_->graph));
     if (!reservation_ || !workspace_.HasTimeFor(*stage_, 4)) return;
     if (margin_ == 0) {
-widest_ = WidestRange(job.model.graph());
-margin_ = widest_ > 0 ? widest_ / 3 : kInfinity;
-}
+      widest_ = WidestRange(job.model.graph());
+      margin_ = widest_ > 0 ? widest_ / 3 : kInfinity;
+    }
     floor_ = job.board.upper() < kInfinity ? job.board.upper() - margin_ : kLogZero;
     unbounded_ = std::max(floor_, workspace_.Target()) == kLogZero;
-search_.emplace(stage_->graph, job.resources);
+    search_.emplace(stage_->graph, job.resources);
   }
 
   Workspace& workspace_;
@@ -76,8 +79,8 @@ search_.emplace(stage_->graph, job.resources);
   std::optional<Reservation> reservation_;
   std::optional<DynamicSearch> search_;
   double widest_ = 0;
-int empty_runs_ = 0;
-bool unbounded_ = false;
+  int empty_runs_ = 0;
+  bool unbounded_ = false;
   double margin_ = 0;
   double floor_ = kLogZero;
 };

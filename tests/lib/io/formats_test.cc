@@ -16,7 +16,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-constexpr char kModel[] = "MARKOV 1 2 1 1 0 2 1 3";
+constexpr char kTinyUai[] = "MARKOV 1 2 1 1 0 2 1 3";
 
 TEST(ModelNameOfFile, DropsTheFolderAndOneKnownSuffix) {
   EXPECT_EQ(ModelNameOfFile("a.b/grid.f10.uai"), "grid.f10");
@@ -27,17 +27,17 @@ TEST(ModelNameOfFile, DropsTheFolderAndOneKnownSuffix) {
 }
 
 TEST(ReadModel, GoesByTheSuffix) {
-  EXPECT_TRUE(ReadModel(kModel, "m.Uai").ok());
-  EXPECT_TRUE(ReadModel(kModel, "./stdin").ok());
-  EXPECT_THAT(ReadModel(kModel, "m.doc"), test::IsRefusedWith("m.doc: the suffix .doc names no"));
+  EXPECT_TRUE(ReadModel(kTinyUai, "m.Uai").ok());
+  EXPECT_TRUE(ReadModel(kTinyUai, "./stdin").ok());
+  EXPECT_THAT(ReadModel(kTinyUai, "m.doc"), test::IsRefusedWith("m.doc: the suffix .doc names no"));
 }
 
 TEST(ReadModelFile, ReadsAFileOrSaysWhyNot) {
   const std::string path = testing::TempDir() + "bracket_" + std::to_string(getpid()) + ".uai";
-  std::ofstream(path) << kModel;
+  std::ofstream(path) << kTinyUai;
   EXPECT_THAT(ReadModelFile(path).value().value.domains, ElementsAre(2));
-  EXPECT_TRUE(FileBytes::Read(path, sizeof kModel - 1).ok());
-  EXPECT_TRUE(absl::IsResourceExhausted(FileBytes::Read(path, sizeof kModel - 2).status()));
+  EXPECT_TRUE(FileBytes::Read(path, sizeof kTinyUai - 1).ok());
+  EXPECT_TRUE(absl::IsResourceExhausted(FileBytes::Read(path, sizeof kTinyUai - 2).status()));
 
   std::remove(path.c_str());
   const absl::Status missing = ReadModelFile(path).status();

@@ -16,7 +16,7 @@ using testing::HasSubstr;
 
 constexpr int kDomains[] = {2, 2, 3, 2, 1, 2, 2};
 
-auto Read(const char* text, EvidenceLayout layout = EvidenceLayout::kDetect) {
+auto Parse(const char* text, EvidenceLayout layout = EvidenceLayout::kDetect) {
   return ReadUaiEvidence(text, "e.evid", kDomains, layout);
 }
 
@@ -31,7 +31,7 @@ TEST(ReadUaiEvidence, TellsTheLayoutsApart) {
       {"2 5 1 5 1", {{5, 1}}},
   };
   for (const auto& [text, evidence] : cases) {
-    const auto parsed = Read(text);
+    const auto parsed = Parse(text);
     ASSERT_TRUE(parsed.ok()) << parsed.status();
     EXPECT_EQ(parsed->value, evidence) << text;
     EXPECT_THAT(parsed->warnings, ElementsAre()) << text;
@@ -40,14 +40,14 @@ TEST(ReadUaiEvidence, TellsTheLayoutsApart) {
 
 TEST(ReadUaiEvidence, PrefersPlainWithAWarningUnlessTold) {
   const char* const text = "2 0 1 3 1";
-  EXPECT_EQ(Read(text).value().value, (Evidence{{0, 1}, {3, 1}}));
-  EXPECT_THAT(Read(text).value().warnings, ElementsAre(HasSubstr("read as 2 observations")));
-  EXPECT_THAT(Read(text, EvidenceLayout::kPlain).value().warnings, ElementsAre());
-  EXPECT_THAT(Read(text, EvidenceLayout::kCounted), IsRefusedWith("holds 2 samples"));
+  EXPECT_EQ(Parse(text).value().value, (Evidence{{0, 1}, {3, 1}}));
+  EXPECT_THAT(Parse(text).value().warnings, ElementsAre(HasSubstr("read as 2 observations")));
+  EXPECT_THAT(Parse(text, EvidenceLayout::kPlain).value().warnings, ElementsAre());
+  EXPECT_THAT(Parse(text, EvidenceLayout::kCounted), IsRefusedWith("holds 2 samples"));
 }
 
 TEST(ReadUaiEvidence, WarnsOfPairsAfterACountOfZero) {
-  const Parsed<Evidence> parsed = Read("0\n3 1").value();
+  const Parsed<Evidence> parsed = Parse("0\n3 1").value();
   EXPECT_EQ(parsed.value, Evidence());
   EXPECT_THAT(parsed.warnings, ElementsAre(HasSubstr("nothing is observed")));
 }
@@ -67,7 +67,8 @@ TEST(ReadUaiEvidence, NamesThePlaceAndTheCauseOfAFault) {
       {"", "e.evid:1: observation count: the file is empty"},
       {"rain=yes", "observation count"},
   };
-  for (const auto& [text, message] : cases) EXPECT_THAT(Read(text), IsRefusedWith(message)) << text;
+  for (const auto& [text, message] : cases)
+    EXPECT_THAT(Parse(text), IsRefusedWith(message)) << text;
 }
 
 TEST(ReadUaiEvidence, WorksWithoutTheModel) {

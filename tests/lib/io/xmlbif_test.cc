@@ -26,7 +26,7 @@ constexpr const char* kNetwork = R"(<BIF VERSION="0.3"><NETWORK>
 
 using Edits = std::initializer_list<std::pair<absl::string_view, absl::string_view>>;
 
-absl::StatusOr<Parsed<Model>> Edited(Edits edits) {
+absl::StatusOr<Parsed<Model>> EditedXml(Edits edits) {
   return ReadXmlBif(absl::StrReplaceAll(kNetwork, edits), "n.xml");
 }
 
@@ -36,7 +36,7 @@ std::vector<double> Plain(std::vector<double> logs) {
 }
 
 TEST(XmlBif, ReadsANetworkWithItsNames) {
-  const Model model = Edited({}).value().value;
+  const Model model = EditedXml({}).value().value;
   EXPECT_THAT(model.factors[0].scope, ElementsAre(1, 0));
   EXPECT_THAT(Plain(model.factors[0].log_values), ElementsAre(0.1, 0.9, 0.3, 0.7));
   EXPECT_EQ(model.FindVariable("A"), 1);
@@ -46,17 +46,17 @@ TEST(XmlBif, ReadsANetworkWithItsNames) {
 }
 
 TEST(XmlBif, VersionTwoHasTheChildSlowest) {
-  const auto old = Edited({{"\"0.3\"", "\"0.2\""},
-                           {"OUTCOME", "VALUE"},
-                           {"DEFINITION", "PROBABILITY"},
-                           {"0.9<!-- row -->0.3", "0.3 0.9"}});
+  const auto old = EditedXml({{"\"0.3\"", "\"0.2\""},
+                              {"OUTCOME", "VALUE"},
+                              {"DEFINITION", "PROBABILITY"},
+                              {"0.9<!-- row -->0.3", "0.3 0.9"}});
   EXPECT_THAT(Plain(old.value().value.factors[0].log_values), ElementsAre(0.1, 0.9, 0.3, 0.7));
 }
 
 TEST(XmlBif, ReadsDecisionsAndUtilities) {
-  const Model model = Edited({{"nature", "decision"},
-                              {"<VARIABLE>", "<VARIABLE TYPE='utility'>"},
-                              {"0.1 0.9<!-- row -->0.3 0.7", "-2 +1e3"}})
+  const Model model = EditedXml({{"nature", "decision"},
+                                 {"<VARIABLE>", "<VARIABLE TYPE='utility'>"},
+                                 {"0.1 0.9<!-- row -->0.3 0.7", "-2 +1e3"}})
                           .value()
                           .value;
   ASSERT_EQ(model.decisions.size(), 1);
@@ -67,22 +67,23 @@ TEST(XmlBif, ReadsDecisionsAndUtilities) {
 }
 
 TEST(XmlBif, NamesTheLineAndTheCause) {
-  EXPECT_THAT(Edited({{"</NETWORK>", ""}}), IsRefusedWith("n.xml:6: XML"));
-  EXPECT_THAT(Edited({{"<name>A", "<name>C"}}),
+  EXPECT_THAT(EditedXml({{"</NETWORK>", ""}}), IsRefusedWith("n.xml:6: XML"));
+  EXPECT_THAT(EditedXml({{"<name>A", "<name>C"}}),
               IsRefusedWith(":3: variable \"C\": it is declared twice"));
-  EXPECT_THAT(Edited({{" 0 ", "1"}}), IsRefusedWith("OUTCOME \"1\" is repeated"));
-  EXPECT_THAT(Edited({{"nature", "continuous"}}), IsRefusedWith("TYPE \"continuous\""));
-  EXPECT_THAT(Edited({{"<GIVEN>A", "<GIVEN>B"}}),
+  EXPECT_THAT(EditedXml({{" 0 ", "1"}}), IsRefusedWith("OUTCOME \"1\" is repeated"));
+  EXPECT_THAT(EditedXml({{"nature", "continuous"}}), IsRefusedWith("TYPE \"continuous\""));
+  EXPECT_THAT(EditedXml({{"<GIVEN>A", "<GIVEN>B"}}),
               IsRefusedWith(":4: definition of \"C\": GIVEN \"B\""));
-  EXPECT_THAT(Edited({{"0.5 0.5", "0.5"}}),
+  EXPECT_THAT(EditedXml({{"0.5 0.5", "0.5"}}),
               IsRefusedWith(":5: definition of \"A\": TABLE has 1 entries, and needs 2"));
-  EXPECT_THAT(Edited({{"0.5 0.5", "0,5 0,5"}}), IsRefusedWith("the decimal mark is a point"));
-  EXPECT_THAT(Edited({{"0.5 0.5", "-1 2"}}), IsRefusedWith("entry 1 is \"-1\""));
-  EXPECT_THAT(Edited({{"<FOR>A", "<FOR>C"}}), IsRefusedWith("it is the second one"));
-  EXPECT_THAT(Edited({{"<FOR>A</FOR>", "<FOR>A</FOR><GIVEN>C</GIVEN>"}, {"0.5 0.5", "1 0 0 1"}}),
+  EXPECT_THAT(EditedXml({{"0.5 0.5", "0,5 0,5"}}), IsRefusedWith("the decimal mark is a point"));
+  EXPECT_THAT(EditedXml({{"0.5 0.5", "-1 2"}}), IsRefusedWith("entry 1 is \"-1\""));
+  EXPECT_THAT(EditedXml({{"<FOR>A", "<FOR>C"}}), IsRefusedWith("it is the second one"));
+  EXPECT_THAT(EditedXml({{"<FOR>A</FOR>", "<FOR>A</FOR><GIVEN>C</GIVEN>"}, {"0.5 0.5", "1 0 0 1"}}),
               IsRefusedWith("its own ancestor"));
-  EXPECT_THAT(Edited({{"nature", "decision"}, {"0.7", "0.2"}}), IsRefusedWith("row 2 sums to 0.5"));
-  EXPECT_THAT(Edited({{"0.7", "0.2"}}).value().warnings,
+  EXPECT_THAT(EditedXml({{"nature", "decision"}, {"0.7", "0.2"}}),
+              IsRefusedWith("row 2 sums to 0.5"));
+  EXPECT_THAT(EditedXml({{"0.7", "0.2"}}).value().warnings,
               ElementsAre(HasSubstr("row 2 sums to 0.5")));
 }
 
