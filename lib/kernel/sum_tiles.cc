@@ -22,13 +22,15 @@ using Tag =
 template <Lanes kLanes>
 HWY_INLINE auto ReadY(const double* y) {
   const Tag<kLanes> d;
-  return kLanes == Lanes::kXAndOut ? hn::Set(d, *y) : hn::LoadU(d, y);
+  if constexpr (kLanes == Lanes::kXAndOut) return hn::Set(d, *y);
+  return hn::LoadU(d, y);
 }
 
 template <Lanes kLanes, bool kRowsMoveY, int kRows, int kColumns>
 HWY_INLINE void Tile(const Offsets* rows, const Offsets* columns, std::span<const Offsets> terms,
                      bool add, const double* x, const double* y, double* out) {
   const Tag<kLanes> d;
+  // NOLINTNEXTLINE(bugprone-branch-clone): the two are equal only in some instances.
   constexpr int kYs = kRowsMoveY ? kRows : kColumns;
   const double* xs[kRows];
   const double* ys[kYs];

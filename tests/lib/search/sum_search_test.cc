@@ -68,8 +68,8 @@ TEST(SumBeam, HandlesWideLayersAndKeysOfSeveralWords) {
     return *MiniBucketTree::Build(ordered, *PlanMiniBuckets(*ordered, limits, ample.stop),
                                   Relaxation::kHolder, true, ample.resources);
   };
-  std::vector<int> by_columns;
-  for (int i = 0; i < 210; ++i) by_columns.push_back(i % 3 * 70 + i / 3);
+  std::vector<int> by_columns(210);
+  for (int i = 0; i < 210; ++i) by_columns[i] = i % 3 * 70 + i / 3;
   const double log_z =
       build({}, std::make_shared<FactorGraph>(Renumber(*graph, by_columns)))->LogBound();
   const SumBeamResult result =

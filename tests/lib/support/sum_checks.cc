@@ -54,9 +54,8 @@ FactorGraph NoisyOrChains(uint64_t seed) {
     for (int i = random.Below(2); i < kCauses; ++i) {
       const int after = i + 1 == kCauses ? effect : graph.variable_count();
       if (after != effect) graph.domains.push_back(2);
-      std::vector<double> stays;
-      for (int state = 0; state < graph.domains[causes[i]]; ++state)
-        stays.push_back(random.Below(9) / 8.0);
+      std::vector<double> stays(graph.domains[causes[i]]);
+      for (double& chance : stays) chance = random.Below(9) / 8.0;
       stays[random.Below(2)] = 1 - random.Below(2) / 16.0;
       Factor link{{causes[i], after}};
       if (before >= 0) link.scope.insert(link.scope.begin(), before);
