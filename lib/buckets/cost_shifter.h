@@ -74,7 +74,7 @@ class CostShifter {
   std::vector<int> domains_;
   long double bound_;  // every table's maximum is at most zero
   int sweeps_ = 0;
-std::vector<Cluster> clusters_;
+  std::vector<Cluster> clusters_;
   std::vector<Separator> separators_;
   std::vector<Link> links_;
   std::vector<double> values_;

@@ -5,7 +5,6 @@
 
 #include "lib/kernel/eliminate.h"
 
-
 namespace bracket {
 namespace {
 

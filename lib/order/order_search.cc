@@ -17,7 +17,7 @@ namespace {
 
 using ordering::Effort;
 using ordering::Graph;
-using ordering::Reduction;
+using ordering::Peeling;
 
 // What any order is better than.
 Order Unknown() {
@@ -56,7 +56,7 @@ std::vector<int> GreedyOrder(const Graph& graph, double noise, Random& random, E
   using ordering::kMinFillVertices;
   constexpr int kMaxDegree = 16;
   if (graph.size() <= kMinFillVertices) return MinFillOrder(graph, noise, random, effort);
-  const Reduction thinned = EliminateLowDegrees(graph, kMaxDegree, kMinFillVertices, effort);
+  const Peeling thinned = EliminateLowDegrees(graph, kMaxDegree, kMinFillVertices, effort);
   if (effort.stopped()) return {};
   const Graph& rest = thinned.rest;
   return thinned.Complete(rest.size() <= kMinFillVertices
@@ -76,7 +76,7 @@ class OrderSearch::State {
     Graph graph = InteractionGraph(model, effort);
     if (effort.stopped()) return;
     graph_ = std::move(graph);
-    Reduction peeled = Peel(graph_, effort);
+    Peeling peeled = Peel(graph_, effort);
     if (effort.stopped()) return;
     peeled_ = std::move(peeled);
 
@@ -162,7 +162,7 @@ class OrderSearch::State {
                                      .smoothing = 10 * random_.Below(4)};
     if (random_.Below(3) > 0) return SweepOrder(core(), style, random_, effort);
     // On a lattice this takes a checkerboard first, which leaves the front half as many buckets.
-    const Reduction thinned = EliminateLowDegrees(core(), 4 + random_.Below(3), 0, effort);
+    const Peeling thinned = EliminateLowDegrees(core(), 4 + random_.Below(3), 0, effort);
     if (effort.stopped()) return {};
     return thinned.Complete(SweepOrder(thinned.rest, style, random_, effort));
   }
@@ -190,7 +190,7 @@ class OrderSearch::State {
   Random random_;
   Order best_;
   Graph graph_;
-  Reduction peeled_;
+  Peeling peeled_;
   std::array<Order, 2> champions_ = {Unknown(), Unknown()};  // orders of the core, by method
   int rounds_ = 0;
   // In steps.

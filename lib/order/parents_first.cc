@@ -10,9 +10,11 @@ namespace {
 // Judged by the first and the last row, since a mistake costs only time.
 bool LooksLikeChild(const Factor& factor, std::span<const int> domains, int variable) {
   const AxisSplit split = SplitAt(factor.scope, domains, variable);
-  for (const int64_t start : {int64_t{0}, std::ssize(factor.log_values) - 1 - (split.size - 1) * split.inner}) {
+  for (const int64_t start :
+       {int64_t{0}, std::ssize(factor.log_values) - 1 - (split.size - 1) * split.inner}) {
     double sum = 0;
-    for (int state = 0; state < split.size; ++state) sum += std::exp(factor.log_values[start + state * split.inner]);
+    for (int state = 0; state < split.size; ++state)
+      sum += std::exp(factor.log_values[start + state * split.inner]);
     if (std::abs(sum - 1) > 1e-4) return false;
   }
   return true;

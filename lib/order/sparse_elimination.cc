@@ -89,9 +89,9 @@ class ShrinkingGraph {
     effort_.Spend(30 + 10 * std::ssize(around_));
   }
 
-  Reduction Finish() && {
+  Peeling Finish() && {
     if (effort_.stopped()) return {};
-    Reduction reduction{.eliminated = std::move(eliminated_)};
+    Peeling reduction{.eliminated = std::move(eliminated_)};
     std::vector<int>& names = reduction.names;
     std::vector<int> numbers(graph_.size());
     std::vector<Weight> weights;
@@ -185,13 +185,13 @@ class ShrinkingGraph {
 
 }  // namespace
 
-std::vector<int> Reduction::Complete(std::span<const int> order) const {
+std::vector<int> Peeling::Complete(std::span<const int> order) const {
   std::vector<int> whole = eliminated;
   for (const int vertex : order) whole.push_back(names[vertex]);
   return whole;
 }
 
-std::vector<int> Reduction::Restrict(std::span<const int> order) const {
+std::vector<int> Peeling::Restrict(std::span<const int> order) const {
   std::vector<int> numbers(order.size(), -1);
   for (int vertex = 0; vertex < names.size(); ++vertex) numbers[names[vertex]] = vertex;
   std::vector<int> part;
@@ -201,7 +201,7 @@ std::vector<int> Reduction::Restrict(std::span<const int> order) const {
   return part;
 }
 
-Reduction Peel(const Graph& graph, Effort& effort) {
+Peeling Peel(const Graph& graph, Effort& effort) {
   constexpr int kMaxDegree = 12;
   ShrinkingGraph shrinking(graph, kMaxDegree, effort);
   for (int vertex = shrinking.Take(); vertex >= 0; vertex = shrinking.Take()) {
@@ -210,7 +210,7 @@ Reduction Peel(const Graph& graph, Effort& effort) {
   return std::move(shrinking).Finish();
 }
 
-Reduction EliminateLowDegrees(const Graph& graph, int max_degree, int keep, Effort& effort) {
+Peeling EliminateLowDegrees(const Graph& graph, int max_degree, int keep, Effort& effort) {
   ShrinkingGraph shrinking(graph, max_degree, effort);
   while (shrinking.remaining() > keep) {
     const int vertex = shrinking.Take();

@@ -9,7 +9,7 @@ namespace bracket::ordering {
 
 // The start of an order, and the graph that its eliminations leave. Both functions below touch only
 // vertices of low degree, so they take linear time and memory.
-struct Reduction {
+struct Peeling {
   std::vector<int> eliminated;
   Graph rest;
   std::vector<int> names;  // what the vertices of `rest` were called
@@ -21,9 +21,9 @@ struct Reduction {
 
 // Eliminates the vertices that a good order loses next to nothing by starting with: those whose
 // neighbours are all joined, but for at most one that weighs no more than the vertex itself.
-Reduction Peel(const Graph& graph, Effort& effort);
+Peeling Peel(const Graph& graph, Effort& effort);
 
 // Eliminates a vertex of least degree until that exceeds `max_degree` or `keep` vertices are left.
-Reduction EliminateLowDegrees(const Graph& graph, int max_degree, int keep, Effort& effort);
+Peeling EliminateLowDegrees(const Graph& graph, int max_degree, int keep, Effort& effort);
 
 }  // namespace bracket::ordering

@@ -45,7 +45,7 @@ class Annealer {
   };
 
   void StartRun(const Assignment& incumbent, const Stop& stop);
-void Move(int variable, int state);
+  void Move(int variable, int state);
   void MoveTo(const Assignment& assignment);
   double* FieldOf(int variable) { return &fields_[first_state_[variable]]; }
   // The typical loss of a change at the current assignment.

@@ -26,7 +26,8 @@ absl::StatusOr<Answer> Solver::Run(const Stop& stop, std::function<void()> on_ch
   const auto memory = std::make_shared<MemoryBudget>(limits.memory_bytes, model_->options().memory);
   // A model that was loaded for this query alone counts against its limit.
   const int64_t model_bytes = model_->options().long_lived ? 0 : model_->graph().Bytes();
-  const auto for_model = Reservation::Make(memory, static_cast<double>(std::min(model_bytes, memory->available() / 2)));
+  const auto for_model = Reservation::Make(
+      memory, static_cast<double>(std::min(model_bytes, memory->available() / 2)));
   const AlgorithmEntry& entry = EntryOf(query_.settings.algorithm);
   board_->Open(own_stop, std::move(on_change));
   board_->SetMethod(entry.name);

@@ -18,7 +18,8 @@ class CliqueRelaxation {
 
   // For the assignments above `floor`, so that an entry which costs more than they can afford is
   // forbidden too. Null unless most of the wider factors do nothing but forbid.
-  static std::unique_ptr<CliqueRelaxation> Make(const FactorGraph& graph, double floor, uint64_t seed);
+  static std::unique_ptr<CliqueRelaxation> Make(const FactorGraph& graph, double floor,
+                                                uint64_t seed);
 
   // As in CycleRelaxation.
   bool Advance(const Stop& stop);

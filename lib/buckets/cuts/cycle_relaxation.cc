@@ -42,7 +42,8 @@ Entries CoefficientsOf(const Factor& factor) {
 }  // namespace
 
 bool CycleRelaxation::Applies(const FactorGraph& graph) {
-  return std::all_of(graph.domains.begin(), graph.domains.end(), [](int size) { return size == 2; }) &&
+  return std::all_of(graph.domains.begin(), graph.domains.end(),
+                     [](int size) { return size == 2; }) &&
          std::all_of(graph.factors.begin(), graph.factors.end(), [](const Factor& factor) {
            return !factor.scope.empty() && factor.scope.size() <= kMostArity;
          });
@@ -50,7 +51,8 @@ bool CycleRelaxation::Applies(const FactorGraph& graph) {
 
 CycleRelaxation::CycleRelaxation(const FactorGraph& graph, uint64_t seed)
     : variables_(graph.variable_count()) {
-  for (int variable = 0; variable < variables_; ++variable) edges_.push_back({variable, variables_, variable});
+  for (int variable = 0; variable < variables_; ++variable)
+    edges_.push_back({variable, variables_, variable});
   absl::flat_hash_map<std::array<int, kMostArity>, int> products;
   std::vector<double> gains(variables_);
   long double constant = graph.log_constant;
@@ -66,7 +68,8 @@ CycleRelaxation::CycleRelaxation(const FactorGraph& graph, uint64_t seed)
         if ((subset >> (block.arity - 1 - i) & 1) != 0) members[count++] = factor.scope[i];
       }
       const int fresh = static_cast<int>(gains.size());
-      const int product = count == 1 ? members[0] : products.try_emplace(members, fresh).first->second;
+      const int product =
+          count == 1 ? members[0] : products.try_emplace(members, fresh).first->second;
       if (product == fresh) gains.push_back(0);
       if (product == fresh && count == 2) edges_.push_back({members[0], members[1], product});
       gains[product] += coefficients[subset];

@@ -18,7 +18,9 @@ class CycleRelaxation {
  public:
   // Whether all variables have two states and all factors are narrow.
   static bool Applies(const FactorGraph& graph);
-  static double Bytes(const FactorGraph& graph) { return SpinProgram::Bytes(static_cast<double>(graph.Entries()) / 3); }
+  static double Bytes(const FactorGraph& graph) {
+    return SpinProgram::Bytes(static_cast<double>(graph.Entries()) / 3);
+  }
 
   // Scopes must ascend.
   CycleRelaxation(const FactorGraph& graph, uint64_t seed);

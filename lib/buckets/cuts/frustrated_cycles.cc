@@ -22,8 +22,7 @@ CycleFinder::CycleFinder(int nodes, std::span<const Edge> edges)
 
 // Dijkstra's search, where an edge's length is how far it is from its sign. A cycle of odd sign is
 // violated by what its length lacks of 2.
-std::vector<Term> CycleFinder::Find(int start, std::span<const double> agreements,
-                                                 int reach) {
+std::vector<Term> CycleFinder::Find(int start, std::span<const double> agreements, int reach) {
   constexpr double kHop = 2e-3;  // favours short cycles, and ignores violations as slight as this
   const int fixed = static_cast<int>(labels_.size()) - 1;
   const int search = ++searches_;

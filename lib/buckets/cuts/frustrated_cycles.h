@@ -18,7 +18,6 @@ class CycleFinder {
     int first, second;
     int index;  // of its agreement
   };
-  
 
   CycleFinder(int nodes, std::span<const Edge> edges);
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-
 namespace bracket {
 
 namespace {
@@ -89,7 +88,8 @@ bool DynamicSearch::StartProbe() {
   frontier_.pop();
   propagator_.Undo(*root_);
   std::vector<const Decision*> steps;
-  for (int64_t at = probe_.decision; at >= 0; at = decisions_[at].parent) steps.push_back(&decisions_[at]);
+  for (int64_t at = probe_.decision; at >= 0; at = decisions_[at].parent)
+    steps.push_back(&decisions_[at]);
   consistent_ = true;
   for (size_t i = steps.size(); consistent_ && i-- > 0; ++replayed_) consistent_ = Apply(*steps[i]);
   // Probes are kept long enough for replaying to be a small share of the nodes.
@@ -114,7 +114,8 @@ bool DynamicSearch::Backtrack() {
   return true;
 }
 
-DynamicSearch::Progress DynamicSearch::Run(double floor, const Assignment& guide, const Stop& slice) {
+DynamicSearch::Progress DynamicSearch::Run(double floor, const Assignment& guide,
+                                           const Stop& slice) {
   if (propagator_.log_ceiling() == kLogZero) return Progress::kFinished;
   budget_ = std::min(budget_, propagator_.log_ceiling() - floor);
   if (!root_) {
@@ -136,7 +137,8 @@ DynamicSearch::Progress DynamicSearch::Run(double floor, const Assignment& guide
       return Progress::kFound;
     }
     int state = propagator_.Support(variable);
-    if (guide[variable] >= 0 && propagator_.Cost(variable, guide[variable]) <= propagator_.Cost(variable, state)) {
+    if (guide[variable] >= 0 &&
+        propagator_.Cost(variable, guide[variable]) <= propagator_.Cost(variable, state)) {
       state = guide[variable];
     }
     path_.push_back({propagator_.Save(), propagator_.bound(), {-1, variable, state, true}});
@@ -154,7 +156,8 @@ double DynamicSearch::LogUpper() const {
   // A node whose propagation was cut short has not failed, so then only the probe's bound holds.
   double bound = probe_.bound;
   if (!resources_.stop.Reached()) {
-    const auto open = std::find_if(path_.begin(), path_.end(), [](const Level& level) { return level.decision.takes; });
+    const auto open = std::find_if(path_.begin(), path_.end(),
+                                   [](const Level& level) { return level.decision.takes; });
     if (open != path_.end()) bound = std::max(bound, open->bound);
   }
   if (!frontier_.empty()) bound = std::min(bound, frontier_.top().bound);

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <utility>
 
-
 namespace bracket {
 
 SoftPropagator::SoftPropagator(const FactorGraph& graph, std::vector<int> rank)
     : rank_(std::move(rank)), free_count_(graph.variable_count()) {
   for (const int size : graph.domains) {
     const int variable = static_cast<int>(variables_.size());
-    variables_.push_back({.first = static_cast<int>(live_.size()), .size = size, .place = variable});
+    variables_.push_back(
+        {.first = static_cast<int>(live_.size()), .size = size, .place = variable});
     for (int state = 0; state < size; ++state) live_.push_back(state);
     free_.push_back(variable);
     least_.resize(std::max<size_t>(least_.size(), size));
@@ -62,7 +62,8 @@ bool SoftPropagator::Enqueue(int variable, Queue queue, std::vector<int>& list) 
 
 void SoftPropagator::Raised(int variable) {
   if (Enqueue(variable, kRaised, raised_)) {
-    std::push_heap(raised_.begin(), raised_.end(), [&](int a, int b) { return rank_[a] < rank_[b]; });
+    std::push_heap(raised_.begin(), raised_.end(),
+                   [&](int a, int b) { return rank_[a] < rank_[b]; });
   }
   Enqueue(variable, kSuspect, suspects_);
 }
@@ -113,7 +114,8 @@ void SoftPropagator::Remove(int variable, int state) {
 
 int SoftPropagator::Cheapest(int variable) const {
   const std::span<const int> states = States(variable);
-  return *std::min_element(states.begin(), states.end(), [&](int a, int b) { return Cost(variable, a) < Cost(variable, b); });
+  return *std::min_element(states.begin(), states.end(),
+                           [&](int a, int b) { return Cost(variable, a) < Cost(variable, b); });
 }
 
 int SoftPropagator::Support(int variable) const {
@@ -146,7 +148,8 @@ void SoftPropagator::ForEachTuple(const Table& table, int held, int state, Visit
     }
     for (const int other : last_states) {
       tuple[inner] = other;
-      const double cost = costs[static_cast<size_t>(other) * last.stride] - (moved + moved_[last.moved + other]);
+      const double cost =
+          costs[static_cast<size_t>(other) * last.stride] - (moved + moved_[last.moved + other]);
       if (!visit(cost, others + unary_[last.first + other])) return;
     }
     if (kArity == 2) return;
@@ -214,7 +217,8 @@ void SoftPropagator::Extend(int seat) {
         needed = std::max(needed, lack);
         return needed < own;
       };
-      table.arity == 2 ? ForEachTuple<2>(table, held, state, visit) : ForEachTuple<0>(table, held, state, visit);
+      table.arity == 2 ? ForEachTuple<2>(table, held, state, visit)
+                       : ForEachTuple<0>(table, held, state, visit);
       if (needed == 0) continue;
       needed = std::min(needed, own);
       Set(moved_[source.moved + state], moved_[source.moved + state] - needed);
@@ -234,7 +238,8 @@ void SoftPropagator::Project(int seat, bool full) {
     if (least == 0) continue;
     culprit_ = target.table;
     moves = true;
-    if (!(bound_ + (unary_[info.first + state] + least) < budget_)) RemoveAt(target.variable, place);
+    if (!(bound_ + (unary_[info.first + state] + least) < budget_))
+      RemoveAt(target.variable, place);
   }
   if (!moves) return;
   if (full && info.size > 0) Extend(seat);
@@ -324,14 +329,15 @@ bool SoftPropagator::Propagate(double budget, const Stop& stop) {
   };
   failed_ |= !(bound_ < budget);
   // With no budget, only zeros can prune.
-const bool soft = budget < kInfinity;
-double pruned_at = -1;
-for (int64_t step = 1; !failed_; ++step) {
-if (step % 256 == 0 && stop.Reached()) return false;
+  const bool soft = budget < kInfinity;
+  double pruned_at = -1;
+  for (int64_t step = 1; !failed_; ++step) {
+    if (step % 256 == 0 && stop.Reached()) return false;
     if (!shrunk_.empty()) {
       OnShrunk(take(kShrunk, shrunk_));
     } else if (!raised_.empty() && soft) {
-      std::pop_heap(raised_.begin(), raised_.end(), [&](int a, int b) { return rank_[a] < rank_[b]; });
+      std::pop_heap(raised_.begin(), raised_.end(),
+                    [&](int a, int b) { return rank_[a] < rank_[b]; });
       if (const int variable = take(kRaised, raised_); Free(variable)) OnRaised(variable);
     } else if (!doubted_.empty()) {
       if (const int variable = take(kDoubted, doubted_); Free(variable)) GatherAt(variable);

@@ -31,7 +31,9 @@ class SoftPropagator {
   // Those with several states.
   std::span<const int> FreeVariables() const { return std::span(free_).first(free_count_); }
   // Its factors that have another free variable, each counted once more for each failure it caused.
-  double WeightedDegree(int variable) const { return variables_[variable].degree + variables_[variable].blame; }
+  double WeightedDegree(int variable) const {
+    return variables_[variable].degree + variables_[variable].blame;
+  }
 
   // Both need a Propagate after them. A state that is already gone may be given.
   void Assign(int variable, int state);
@@ -89,7 +91,7 @@ class SoftPropagator {
   // Moves the variable's least cost into the bound, and deletes the states beyond the budget.
   void Settle(int variable);
   int Cheapest(int variable) const;
-bool Free(int variable) const { return variables_[variable].place < free_count_; }
+  bool Free(int variable) const { return variables_[variable].place < free_count_; }
 
   // The least cost in the factor of a state at `seat`; if `full`, with the other variables' costs.
   template <int kArity>

@@ -2,51 +2,23 @@
 
 #include <algorithm>
 
-#include "lib/kernel/slice.h"
-#include "lib/simplify/reindex.h"
+#include "lib/buckets/first_bounds.h"
 #include "lib/solve/algorithms.h"
 #include "lib/solve/mpe/schedule.h"
 #include "lib/solve/shared_heuristic.h"
 
 namespace bracket {
-namespace {
-
-// Two bounds from one pass: every factor at its best, and every variable in the state that suits
-// the factors which it completes.
-Assignment OfferFirstBounds(const Job& job) {
-  const FactorGraph& graph = job.model.graph();
-  job.board.OfferUpper(SumOfMaxima(graph));
-  std::vector<int> first_completed(graph.domains.size(), -1);
-  std::vector<int> next_completed(graph.factors.size());
-  for (int index = 0; index < graph.factors.size(); ++index) {
-    const Factor& factor = graph.factors[index];
-
-    if (factor.scope.empty()) continue;
-    const int last = *std::max_element(factor.scope.begin(), factor.scope.end());
-    next_completed[index] = std::exchange(first_completed[last], index);
-  }
-
-  Assignment states = WithEvidence(Assignment(graph.domains.size(), -1), job.query.evidence);
-  std::vector<double> sums;
-  for (int variable = 0; variable < graph.variable_count(); ++variable) {
-    if (states[variable] >= 0) continue;
-    sums.assign(graph.domains[variable], 0);
-    for (int index = first_completed[variable]; index >= 0; index = next_completed[index]) {
-      AddSlice(ViewOf(graph.factors[index]), graph.domains, states, variable, sums);
-    }
-    states[variable] = ArgMax(sums);
-  }
-  job.board.OfferAssignment(states);
-  return states;
-}
-
-}  // namespace
 
 absl::StatusOr<StopReason> RunAutoMpe(const Job& whole_job) {
   constexpr double kMostSecondsPerFactor = 2e-7;  // a slower pass was only interrupted
   std::shared_ptr<const Heuristic> shared = UseSharedHeuristic(whole_job);
   const Clock::time_point start = Clock::now();
-  Assignment first = OfferFirstBounds(whole_job);
+  whole_job.board.OfferUpper(SumOfMaxima(whole_job.model.graph()));
+  Assignment first =
+      BoundInOnePass(whole_job.model.graph(), whole_job.query.evidence, whole_job.resources.stop)
+          .assignment;
+  if (first.size() != whole_job.model.graph().domains.size()) return Stopped();
+  whole_job.board.OfferAssignment(first);
   // On a very large model, freeing what was built takes a few such passes, and so does the least
   // that simplification can do.
   const double pass_seconds =

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-
 #include "lib/buckets/cuts/clique_relaxation.h"
 #include "lib/buckets/cuts/cycle_relaxation.h"
 
@@ -23,7 +22,7 @@ class CyclePursuit : public Method {
     if (!relaxation_ || Supersedes(*newest, stage_.get())) Restart(std::move(newest));
     if (!relaxation_) return {};
     while (!slice.Reached() && relaxation_->Advance(slice)) {
- workspace_.OfferUpper(relaxation_->LogBound());
+      workspace_.OfferUpper(relaxation_->LogBound());
       workspace_.Offer(*stage_,
                        polisher_->Climb(relaxation_->Round(), workspace_.job().resources.stop));
       if (TryToShrink()) break;
@@ -51,7 +50,9 @@ class CyclePursuit : public Method {
   bool TryToShrink() {
     std::vector<Factor> implied = relaxation_->Implied(workspace_.Floor());
     // A new stage starts the multipliers again, so it has to be worth that.
-    if (implied.size() <= 2 * implied_ + stage_->graph.domains.size() / 4 || !workspace_.HasTimeFor(*stage_, 2)) return false;
+    if (implied.size() <= 2 * implied_ + stage_->graph.domains.size() / 4 ||
+        !workspace_.HasTimeFor(*stage_, 2))
+      return false;
     implied_ = implied.size();
     workspace_.ShrinkBy(*stage_, std::move(implied));
     return true;
@@ -75,7 +76,7 @@ class CliquePursuit : public Method {
   Report Run(const Stop& slice) override {
     if (!relaxation_ && !Start()) return {};
     while (!slice.Reached() && relaxation_->Advance(slice)) {
- const double bound = relaxation_->LogBound();
+      const double bound = relaxation_->LogBound();
       workspace_.OfferUpper(bound);
       const bool gained = bound < last_gain_ - 1e-3 * (bound - workspace_.Floor());
       idle_rounds_ = gained ? 0 : idle_rounds_ + 1;
@@ -93,7 +94,9 @@ class CliquePursuit : public Method {
     if (!(gap < 0.7 * gap_when_tried_)) return false;
     gap_when_tried_ = gap;
     reservation_ = Reservation::Make(job.resources.memory, CliqueRelaxation::Bytes(stage_->graph));
-    if (reservation_) relaxation_ = CliqueRelaxation::Make(stage_->graph, workspace_.Floor(), job.query.settings.seed);
+    if (reservation_)
+      relaxation_ =
+          CliqueRelaxation::Make(stage_->graph, workspace_.Floor(), job.query.settings.seed);
     if (!relaxation_) reservation_.reset();
     return relaxation_ != nullptr;
   }

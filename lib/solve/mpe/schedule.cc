@@ -5,9 +5,9 @@
 
 namespace bracket {
 
-
 bool Schedule::HelpWanted() const {
-  return std::any_of(turns_.begin(), turns_.end(), [](const Turn& turn) { return turn.method->WantsHelp(); });
+  return std::any_of(turns_.begin(), turns_.end(),
+                     [](const Turn& turn) { return turn.method->WantsHelp(); });
 }
 
 Schedule::Turn* Schedule::Next() {
@@ -39,7 +39,8 @@ void Schedule::Charge(Turn& turn, const Method::Report& report, double seconds) 
     turn.projected_gap = gap * (earlier_gap > gap ? gap / earlier_gap : 1);
     double best = job_.board.upper() - lower;
     for (const Turn& other : turns_) best = std::min(best, other.projected_gap);
-    if (best < turn.projected_gap) weight *= std::max(kLeastWeight, std::pow(best / turn.projected_gap, 3));
+    if (best < turn.projected_gap)
+      weight *= std::max(kLeastWeight, std::pow(best / turn.projected_gap, 3));
   }
   turn.debt += seconds / weight;
 }

@@ -122,8 +122,8 @@ bool Workspace::OfferOriginal(Assignment assignment) {
   const double target = Target();
   const double weight = job_.board.OfferAssignment(assignment);
   const std::lock_guard lock(mutex_);
-  if (weight > kLogZero && weight >= best_weight_) {
-    best_weight_ = weight;
+  // A tie takes over, so that local searches can move along a plateau.
+  if (weight > kLogZero && weight >= Floor()) {
     best_ = std::make_shared<Assignment>(std::move(assignment));
   }
   return weight > target;

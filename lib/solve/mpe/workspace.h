@@ -70,7 +70,6 @@ class Workspace {
   mutable std::mutex mutex_;
   std::shared_ptr<const Stage> stage_;
   std::shared_ptr<const Assignment> best_;  // of the model
-  double best_weight_ = kLogZero;
 };
 
 }  // namespace bracket

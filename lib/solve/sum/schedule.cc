@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "lib/buckets/sum/first_bounds.h"
+#include "lib/buckets/first_bounds.h"
 #include "lib/solve/algorithms.h"
 #include "lib/solve/shared_heuristic.h"
 #include "lib/solve/sum/bounder.h"

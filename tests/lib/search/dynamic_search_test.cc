@@ -17,7 +17,8 @@ void ExpectOptimum(const FactorGraph& graph, double floor_below_truth, int64_t m
   DynamicSearch search(graph, {never, workers, std::make_shared<MemoryBudget>(memory_bytes)});
   const Assignment no_guide(graph.domains.size(), -1);
   double best = kLogZero;
-  for (auto progress = DynamicSearch::Progress::kPaused; progress != DynamicSearch::Progress::kFinished;) {
+  for (auto progress = DynamicSearch::Progress::kPaused;
+       progress != DynamicSearch::Progress::kFinished;) {
     progress = search.Run(truth - floor_below_truth, no_guide, Stop(never, 2e-5));
     if (progress == DynamicSearch::Progress::kFound) {
       EXPECT_GT(graph.LogWeight(search.found()), best - Slack(best));
@@ -44,7 +45,8 @@ TEST(DynamicSearch, UsesItsFrontierOnDenseModels) {
     FactorGraph graph{std::vector<int>(9, 3)};
     for (int second = 1; second < 9; ++second) {
       for (int first = 0; first < second; ++first) {
-        Factor& factor = graph.factors.emplace_back(Factor{{first, second}, std::vector<double>(9)});
+        Factor& factor =
+            graph.factors.emplace_back(Factor{{first, second}, std::vector<double>(9)});
         for (double& value : factor.log_values) value = random.Uniform();
       }
     }

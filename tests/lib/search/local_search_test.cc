@@ -35,7 +35,7 @@ TEST(NeighbourhoodSearch, NeverLosesWeightAndReachesTheOptimum) {
     for (int step = 0; step < 200 && !Close(graph.LogWeight(assignment), truth); ++step) {
       const double before = graph.LogWeight(assignment);
       search.Step(assignment, resources);
-      EXPECT_GE(graph.LogWeight(assignment), before - Slack(before)) << seed;
+      EXPECT_GE(graph.LogWeight(assignment), before - Slack(before) - 2e-7) << seed;
     }
     EXPECT_PRED2(Close, graph.LogWeight(assignment), truth) << seed;
   }

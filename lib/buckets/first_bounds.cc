@@ -1,4 +1,4 @@
-#include "lib/buckets/sum/first_bounds.h"
+#include "lib/buckets/first_bounds.h"
 
 #include <algorithm>
 #include <utility>
