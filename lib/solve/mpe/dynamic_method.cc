@@ -46,7 +46,8 @@ class DynamicMethod : public Method {
     // Within a gap that single entries exceed, propagation does the pruning, and the bound says
     // little about how near the end is.
     const Board& board = workspace_.job().board;
-    return board.upper() - board.lower() < widest_ / 8 ? Report{2.5} : Report{1, upper};
+    const double gap = board.upper() - board.lower();
+    return gap < widest_ / 8 && upper - board.lower() < 3 * gap ? Report{2.5} : Report{1, upper};
   }
 
  private:

@@ -25,7 +25,8 @@ class PrimalMethod : public Method {
       stage_ = std::move(newest);
       reservation_ =
           Reservation::Make(workspace_.job().resources.memory, Search::Bytes(stage_->graph));
-      if (reservation_ && workspace_.HasTimeFor(*stage_, 0.3)) search_.emplace(stage_->graph, ++seed_);
+      if (reservation_ && workspace_.HasTimeFor(*stage_, 0.3))
+        search_.emplace(stage_->graph, ++seed_);
     }
     if (!search_) return {};
     const bool gained = Improve(*search_, *stage_, slice);
@@ -33,7 +34,7 @@ class PrimalMethod : public Method {
     if (gained) seconds_at_gain_ = seconds_;
     constexpr double kGraceSeconds = 1e-3;
     const double recency = (seconds_at_gain_ + kGraceSeconds) / (seconds_ + kGraceSeconds);
-    return {std::max(0.08, 0.6 * recency)};
+    return {std::max(0.12, 0.6 * recency)};
   }
 
  protected:
