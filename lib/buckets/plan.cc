@@ -103,7 +103,8 @@ std::optional<MiniBucketPlan> PlanWithinBudget(const FactorGraph& graph, double 
   double too_wide = kInfinity;
   std::optional<MiniBucketPlan> best;
   for (int guess = 1;; ++guess) {
-    std::optional<MiniBucketPlan> plan = PlanMiniBuckets(graph, {.entries = limit}, stop);
+    std::optional<MiniBucketPlan> plan =
+        PlanMiniBuckets(graph, BucketLimits{.entries = limit}, stop);
     if (!plan) return std::nullopt;
     const double room = std::min(work / std::max(plan->work, 1.0), bytes / plan->Bytes());
     if (room >= 1) {

@@ -43,7 +43,7 @@ void ContextCache::Grow() {
   stored_ = 0;
   if (count < 2 * line_count_) return;
   std::optional<Slab> slab =
-      Slab::Make(memory_, static_cast<double>(count * (sizeof(Line) / sizeof(double))));
+      Slab::Make(memory_, static_cast<double>(count * sizeof(Line)) / sizeof(double));
   if (!slab) return;
   const Slab old_slab = std::exchange(slab_, std::move(*slab));
   const std::span<const Line> old_lines(lines_, move ? line_count_ : 0);

@@ -94,7 +94,7 @@ bool Lookahead::PlanSteps(const SearchSpace& space, int parent, SubtreePlan& pla
 }
 
 absl::StatusOr<std::shared_ptr<const Lookahead>> Lookahead::Plan(
-    const SearchSpace& space, std::shared_ptr<const BucketErrors> errors,
+    const SearchSpace& space, const std::shared_ptr<const BucketErrors>& errors,
     const LookaheadOptions& options, const Resources& resources) {
   auto lookahead = std::make_shared<Lookahead>();
   lookahead->options_ = options;

@@ -25,7 +25,7 @@ class Lookahead {
  public:
   // `errors` may be null for full subtrees. RESOURCE_EXHAUSTED if a subtree is too wide.
   static absl::StatusOr<std::shared_ptr<const Lookahead>> Plan(
-      const SearchSpace& space, std::shared_ptr<const BucketErrors> errors,
+      const SearchSpace& space, const std::shared_ptr<const BucketErrors>& errors,
       const LookaheadOptions& options, const Resources& resources);
 
   const LookaheadOptions& options() const { return options_; }

@@ -15,7 +15,7 @@
 namespace bracket {
 namespace {
 
-using Reader = std::function<absl::StatusOr<Parsed<FactorGraph>>()>;
+using Reader = std::function<absl::StatusOr<Parsed<Model>>()>;
 
 void Measure(benchmark::State& state, const Reader& read, size_t bytes) {
   while (state.KeepRunning()) {
@@ -38,7 +38,7 @@ void Register(const std::string& name, const Reader& read, size_t bytes) {
 void RegisterGenerated(const std::string& name, const GenerateOptions& options) {
   const std::string text = WriteUai(Generate(options).value().graph);
   Register(
-      name, [text] { return ReadUai(text, "generated"); }, text.size());
+      name, [text] { return ReadModel(text, "generated.uai"); }, text.size());
 }
 
 void RegisterFile(const std::filesystem::path& path) {

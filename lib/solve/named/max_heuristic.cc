@@ -17,7 +17,8 @@ absl::StatusOr<CostShifter::Pointer> ShifterAhead(const FactorGraph& graph,
   // Clusters of half the width leave the final partition room to combine them.
   const BucketLimits whole = LimitsOf(settings);
   const std::optional<MiniBucketPlan> plan = PlanMiniBuckets(
-      graph, {.variables = whole.variables / 2 + 1, .entries = std::sqrt(whole.entries)},
+      graph,
+      BucketLimits{.variables = whole.variables / 2 + 1, .entries = std::sqrt(whole.entries)},
       resources.stop);
   if (!plan) return Stopped();
   return CostShifter::OnJoinGraph(graph, *plan, resources);

@@ -56,7 +56,7 @@ absl::StatusOr<StopReason> RunCostShifting(const Job& job) {
     if (converged || sweep == sweeps || (sweep & (sweep - 1)) == 0) {
       const auto shifted = std::make_shared<FactorGraph>((*shifter)->Result());
       std::optional<MiniBucketPlan> narrow =
-          PlanMiniBuckets(*shifted, {.variables = 1}, resources.stop);
+          PlanMiniBuckets(*shifted, BucketLimits{.variables = 1}, resources.stop);
       if (!narrow) return Stopped();
       const auto tree =
           MiniBucketTree::Build(shifted, std::move(*narrow), Relaxation::kMax, false, resources);

@@ -55,7 +55,7 @@ ProductTree ExactSum::Refine(ProductTree tree, double heat, double steps, Random
   if (!SliceAndForecast(folded_, tree, std::nullopt, stop)) return {};
   if (tree.seconds > kMostSecondsToSlice) return tree;
   // A few variables at a time, so that the tree can adapt to their absence.
-  const double excess = std::log2(tree.largest / most_entries_);
+  const double excess = std::log2(tree.largest / std::max(1.0, most_entries_));
   for (int stage = 0; stage < 4 && steps > 0 && tree.largest > most_entries_; ++stage) {
     if (!SliceAndForecast(folded_, tree, most_entries_, stop, 1 + static_cast<int>(excess / 4)))
       return {};

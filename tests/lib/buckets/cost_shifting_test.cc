@@ -28,7 +28,8 @@ TEST(CostShifter, LowersTheBoundAndKeepsWhatIsAboveTheFloor) {
         seed % 3 == 0
             ? *CostShifter::OnFactors(graph, resources)
             : *CostShifter::OnJoinGraph(
-                  graph, *PlanMiniBuckets(graph, {.variables = 2 + seed % 3}, never), resources);
+                  graph, *PlanMiniBuckets(graph, BucketLimits{.variables = 2 + seed % 3}, never),
+                  resources);
     for (int sweep = 0; sweep < 6; ++sweep) {
       const double before = shifter->LogBound();
       shifter->Sweep(never);

@@ -24,8 +24,9 @@ class LookaheadTest : public testing::Test {
     std::vector<int> order(model.domains.size());
     std::iota(order.begin(), order.end(), 0);
     const auto graph = std::make_shared<FactorGraph>(Renumber(model, order));
-    tree_ = *MiniBucketTree::Build(graph, *PlanMiniBuckets(*graph, {.variables = ibound}, never_),
-                                   Relaxation::kMax, match, resources_);
+    tree_ = *MiniBucketTree::Build(
+        graph, *PlanMiniBuckets(*graph, BucketLimits{.variables = ibound}, never_),
+        Relaxation::kMax, match, resources_);
     guide_.emplace(tree_);
     space_ = guide_->Space();
   }

@@ -45,7 +45,9 @@ TEST(SumBeam, BracketsZAtEveryWidthAndIsExactWhenWide) {
     const auto graph = std::make_shared<FactorGraph>(test::OrderedRandomModel(seed));
     const Truth truth = test::Enumerate(*graph);
     const auto tree = MiniBucketTree::Build(
-        graph, *PlanMiniBuckets(*graph, {.variables = 2 + static_cast<int>(seed % 3)}, ample.stop),
+        graph,
+        *PlanMiniBuckets(*graph, BucketLimits{.variables = 2 + static_cast<int>(seed % 3)},
+                         ample.stop),
         Relaxation::kHolder, true, ample.resources);
     for (const int64_t width : {1, 3, 20, 30000}) {
       for (const bool marginals : {false, true}) {

@@ -169,7 +169,7 @@ TEST(Mmap, ShrinkingAndSearchOverWideSumsAgreeWithEnumeration) {
     shrunk += problem.DropNegligibleStates(rig.never);
     const ConstrainedOrderSearch orders(problem.graph(), problem.maximised(), seed, rig.never);
     const auto narrow = [&](const FactorGraph& ordered) {
-      return *PlanMiniBuckets(ordered, {.variables = 2}, rig.never);
+      return *PlanMiniBuckets(ordered, BucketLimits{.variables = 2}, rig.never);
     };
     MixedTables::Build(problem, orders.unconstrained().variables, narrow, Relaxation::kHolder)
         ->Decode(problem, false);
@@ -277,7 +277,9 @@ TEST(Top, RankedSearchNeedsNoExactTables) {
     const std::vector<double> truth = SortedWeights(all);
     Rig rig(*graph, {.top = 30});
     auto tree = MiniBucketTree::Build(
-        graph, *PlanMiniBuckets(*graph, {.variables = 1 + static_cast<int>(seed % 3)}, rig.never),
+        graph,
+        *PlanMiniBuckets(*graph, BucketLimits{.variables = 1 + static_cast<int>(seed % 3)},
+                         rig.never),
         Relaxation::kMax, true, rig.job.resources);
     RankedSearch search(std::make_shared<SearchSpace>(std::move(*tree)), best, 30,
                         rig.job.resources.memory);
