@@ -17,6 +17,8 @@ namespace bracket::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 using Kind = Reduction::Kind;
 
+constexpr int kPrefetchedEntries = 256;
+
 // The running reduction of one vector of lanes.
 template <Kind kKind, class D>
 struct Accumulator {
@@ -72,6 +74,8 @@ HWY_INLINE void Read(D d, const Sweep& sweep, int operand, const double* table, 
     } else if (how.access == Sweep::Access::kWindow) {
       const hn::Repartition<int32_t, D> halves;
       const int32_t* window = sweep.windows.data() + how.windows + vector * (2 * kWidth + 1);
+      // Overlapping loads hide the stream from the hardware's prefetcher.
+      __builtin_prefetch(table + window[0] + kPrefetchedEntries);
       for (int i = 0; i < kCount; ++i, window += 2 * kWidth + 1) {
         const auto loaded = hn::BitCast(halves, hn::LoadU(d, table + window[0]));
         read[i] =
@@ -115,7 +119,9 @@ HWY_INLINE void ReduceVectors(D d, const Sweep& sweep, double weight, const doub
   }
   for (int i = 0; i < kCount; ++i) {
     const auto result = accumulators[i].Finish(hn::Set(d, weight));
-    hn::StoreU(result, d, output + lane + i * hn::MaxLanes(d));
+    double* const to = output + lane + i * hn::MaxLanes(d);
+    if (kCount > 2 && i % 2 == 0) __builtin_prefetch(to + kPrefetchedEntries, 1);
+    hn::StoreU(result, d, to);
     if constexpr (kKind == Kind::kLinearSum) {
       most = hn::Max(most, result);
       least = hn::Min(least,

@@ -28,20 +28,26 @@ struct Tables {
   Slab output;
 };
 
-void StreamingLoop(benchmark::State& state) {
+void StreamingLoop(benchmark::State& state, bool widen) {
   constexpr int64_t kHalf = Tables::kEntries / 2;
-  const Tables tables(kHalf);
+  const int64_t written = widen ? 2 * kHalf : kHalf;
+  const Tables tables(written);
   Workers workers(static_cast<int>(state.range(0)));
   const int64_t share = kHalf / workers.threads();
   for (auto _ : state) {
     workers.ParallelFor(workers.threads(), [&](int64_t part) {
       const double* from = tables.input.data() + part * share;
-      double* to = tables.output.data() + part * share;
-      for (int64_t i = 0; i < share; ++i) to[i] = from[i] + from[i + kHalf];
+      double* __restrict to = tables.output.data() + part * (written / workers.threads());
+      if (widen) {
+        for (int64_t i = 0; i < share; ++i) to[2 * i] = to[2 * i + 1] = from[i] + from[i + kHalf];
+      } else {
+        for (int64_t i = 0; i < share; ++i) to[i] = from[i] + from[i + kHalf];
+      }
     });
     benchmark::ClobberMemory();
   }
-  state.SetBytesProcessed(state.iterations() * 3 * kHalf * int64_t{sizeof(double)});
+  state.SetBytesProcessed(state.iterations() * (Tables::kEntries + written) *
+                          int64_t{sizeof(double)});
 }
 
 // Eliminates the first variable of a large message times a factor on two variables. With `widen`
@@ -70,7 +76,8 @@ void OnOneAndTwoThreads(benchmark::internal::Benchmark* run) {
   run->ArgName("threads")->DenseRange(1, 2)->UseRealTime()->Unit(benchmark::kMillisecond);
 }
 
-BENCHMARK(StreamingLoop)->Apply(OnOneAndTwoThreads);
+BENCHMARK_CAPTURE(StreamingLoop, plain, false)->Apply(OnOneAndTwoThreads);
+BENCHMARK_CAPTURE(StreamingLoop, widening, true)->Apply(OnOneAndTwoThreads);
 BENCHMARK_CAPTURE(Bucket, max, Reduction::Max(), false)->Apply(OnOneAndTwoThreads);
 BENCHMARK_CAPTURE(Bucket, max_widening, Reduction::Max(), true)->Apply(OnOneAndTwoThreads);
 BENCHMARK_CAPTURE(Bucket, sum, Reduction::Linear(), false)->Apply(OnOneAndTwoThreads);

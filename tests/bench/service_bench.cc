@@ -100,8 +100,9 @@ BENCHMARK(FirstBoundUnderNewEvidence)
 // From a client's cancel until the query's worker is free, at moments spread over its first second.
 void CancelToFreeThreads(benchmark::State& state) {
   TestServer server({.memory_bytes = int64_t{4} << 30});
-  server.Load("model", HardModel());
-  const v1::Query query = MakeQuery("model", static_cast<v1::Task>(state.range(0)));
+  server.Load("model", Generate({.variables = 400, .parents = 4, .states = 3})->graph);
+  v1::Query query = MakeQuery("model", static_cast<v1::Task>(state.range(0)));
+  for (int variable = 300; variable < 400; ++variable) Observe(query, {{variable, 0}});
   std::chrono::milliseconds delay(10);
   for (auto _ : state) {
     std::stop_source source;
