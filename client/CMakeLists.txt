@@ -1,7 +1,7 @@
 # The client library. It links no solver code.
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_library(bracket_client STATIC ${sources})
-target_include_directories(bracket_client PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(bracket_client PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_link_libraries(bracket_client
   PUBLIC bracket_messages absl::status absl::statusor
   PRIVATE bracket_stubs absl::strings)

@@ -7,7 +7,7 @@ add_library(bracket_solver STATIC ${sources})
 target_precompile_headers(bracket_solver PRIVATE
   <algorithm> <atomic> <chrono> <cmath> <condition_variable> <functional> <memory> <mutex> <numeric>
   <optional> <span> <string> <thread> <vector> <absl/status/statusor.h>)
-target_include_directories(bracket_solver PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(bracket_solver PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_link_libraries(bracket_solver
   PUBLIC absl::status absl::statusor absl::strings absl::str_format absl::flat_hash_map Threads::Threads
   PRIVATE hwy::hwy FastFloat::fast_float pugixml::pugixml)

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "absl/status/statusor.h"
 #include "bracket/v1/bracket.pb.h"
 #include "lib/model/model.h"
 #include "lib/solve/answer.h"
@@ -13,6 +14,8 @@ namespace bracket::server {
 v1::Model ModelMessage(const std::string& name, const Model& model);
 v1::ModelDescription DescriptionMessage(const v1::Model& heading, const Model& model,
                                         const ModelSummary& summary);
+absl::StatusOr<v1::ListVariablesResponse> VariablesPage(const v1::ListVariablesRequest& request,
+                                                        const Model& model);
 v1::Heuristic HeuristicMessage(const HeuristicSummary& summary);
 v1::BucketErrors BucketErrorsMessage(const BucketErrorReport& report, const Model& model);
 

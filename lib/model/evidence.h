@@ -15,4 +15,10 @@ struct Observation {
 
 using Evidence = std::vector<Observation>;
 
+// Soft evidence, which multiplies the model. A weight of zero rules its state out.
+struct Likelihood {
+  int variable = 0;
+  std::vector<double> weights;  // one for each state, finite and not negative
+};
+
 }  // namespace bracket

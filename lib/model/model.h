@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "lib/model/costs.h"
 #include "lib/model/factor_graph.h"
+#include "lib/model/noisy_max.h"
 
 namespace bracket {
 
@@ -34,6 +36,10 @@ struct Model : FactorGraph {
 
   std::vector<Decision> decisions;  // by ascending variable
   std::vector<UtilityTable> utilities;
+
+  // These multiply the factors. Each counts as its child's one factor in an influence diagram.
+  std::vector<NoisyMax> noisy_nodes;
+  std::optional<Costs> costs;  // of a cost network, which has no noisy nodes and no decisions
 
   bool named() const { return !variable_names.empty(); }
   std::string VariableName(int variable) const;

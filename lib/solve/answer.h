@@ -40,6 +40,7 @@ struct SamplingInterval {
 struct Solution {
   Assignment assignment;
   double log_value = kLogZero;
+  std::optional<int64_t> cost;  // in a cost network, as Costs counts it
 };
 
 // What is known about a query at one moment. Bounds are natural logs, and never loosen.
@@ -65,6 +66,10 @@ struct Answer {
   std::optional<int> width_used;  // named algorithms: the variables of the largest (mini-)bucket
   std::optional<bool> converged;  // iterative algorithms
   std::optional<SamplingInterval> sampling;
+  // mpe in a cost network, as Costs counts them, once known: the assignment's total, and a total
+  // that nothing undercuts.
+  std::optional<int64_t> cost;
+  std::optional<int64_t> cost_bound;
 };
 
 }  // namespace bracket

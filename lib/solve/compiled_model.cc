@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lib/simplify/reindex.h"
+#include "lib/solve/cases/tree_cache.h"
 #include "lib/solve/compilation.h"
 #include "lib/solve/named/max_heuristic.h"
 #include "lib/solve/shared_heuristic.h"
@@ -15,7 +16,8 @@ CompiledModel::CompiledModel(FactorGraph graph, Options options)
 CompiledModel::CompiledModel(Model model, Options options)
     : graph_(std::move(model)),
       options_(std::move(options)),
-      heuristics_(std::make_unique<HeuristicCache>(options_.memory)) {}
+      heuristics_(std::make_unique<HeuristicCache>(options_.memory)),
+      trees_(std::make_unique<TreeCache>(*this)) {}
 
 CompiledModel::~CompiledModel() = default;
 

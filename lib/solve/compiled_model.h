@@ -13,6 +13,7 @@
 namespace bracket {
 
 class HeuristicCache;
+class TreeCache;
 
 // One set of mini-bucket tables that a model holds.
 struct HeuristicSummary {
@@ -77,6 +78,7 @@ class CompiledModel {
   const Model& definition() const { return graph_; }
   const Options& options() const { return options_; }
   HeuristicCache& heuristics() const { return *heuristics_; }
+  TreeCache& trees() const { return *trees_; }
 
   // The first call searches briefly for an order.
   ModelSummary Describe(const Stop& stop) const;
@@ -94,6 +96,7 @@ class CompiledModel {
   const Model graph_;
   const Options options_;
   const std::unique_ptr<HeuristicCache> heuristics_;
+  const std::unique_ptr<TreeCache> trees_;
 };
 
 }  // namespace bracket

@@ -75,6 +75,7 @@ struct Query {
   Limits limits;
   Settings settings;
   std::optional<int> top;  // mpe: how many of the best assignments to list
+  std::vector<Likelihood> likelihoods;
 };
 
 }  // namespace bracket

@@ -2,6 +2,7 @@
 
 #include "lib/solve/algorithms.h"
 #include "lib/solve/board.h"
+#include "lib/solve/cases/tree_cache.h"
 #include "lib/solve/validate.h"
 
 namespace bracket {
@@ -37,6 +38,12 @@ absl::StatusOr<Answer> Solver::Run(const Stop& stop, std::function<void()> on_ch
   if (!reason.ok() && !absl::IsCancelled(reason.status())) return reason.status();
   if (stop.Requested()) return board_->Close(StopReason::kCancelled);
   return board_->Close(own_stop.Reached() || !reason.ok() ? StopReason::kTime : *reason);
+}
+
+std::optional<Answer> Solver::AnswerAtOnce() const {
+  std::optional<Answer> answer = model_->trees().AnswerAtOnce(query_);
+  if (answer) answer->elapsed_seconds = board_->elapsed_seconds();
+  return answer;
 }
 
 Answer Solver::Latest(bool detail) const { return board_->Read(detail); }

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "absl/status/statusor.h"
 #include "lib/runtime/stop.h"
@@ -30,6 +31,10 @@ class Solver {
   // improved. It may be called thousands of times a second and must not block. The outcome stays
   // kRunning during those calls; the last answer is the one returned.
   absl::StatusOr<Answer> Run(const Stop& stop, std::function<void()> on_change = nullptr);
+
+  // In place of Run: the exact answer, if the model has a compiled cluster tree that gives it in
+  // about a millisecond or less. Otherwise empty, at once, and Run may follow.
+  std::optional<Answer> AnswerAtOnce() const;
 
   // Thread-safe. Without `detail`, the assignment and the marginals are left out, and the cost does
   // not depend on the model.
