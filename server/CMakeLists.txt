@@ -1,5 +1,5 @@
 # The service apart from any transport. The CLI runs it too.
-file(GLOB sources CONFIGURE_DEPENDS *.cc)
+file(GLOB sources CONFIGURE_DEPENDS *.cc watch/*.cc)
 add_library(bracket_service STATIC ${sources})
 target_link_libraries(bracket_service PUBLIC bracket_solver bracket_messages)
 
