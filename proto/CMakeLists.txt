@@ -10,7 +10,8 @@ add_custom_target(bracket_generated DEPENDS ${stem}.pb.h)
 # The messages alone, for code that knows nothing of gRPC.
 add_library(bracket_messages STATIC ${stem}.pb.cc)
 add_dependencies(bracket_messages bracket_generated)
-target_include_directories(bracket_messages SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(bracket_messages SYSTEM PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>)
 target_link_libraries(bracket_messages PUBLIC protobuf::libprotobuf)
 
 add_library(bracket_stubs STATIC ${stem}.grpc.pb.cc)
