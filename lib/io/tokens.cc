@@ -5,13 +5,12 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "lib/io/source.h"
 
 namespace bracket {
 
 Tokens::Tokens(std::string_view bytes, std::string_view file_name)
-    : bytes_(bytes), file_name_(file_name) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (bytes_.starts_with(kByteOrderMark)) bytes_.remove_prefix(kByteOrderMark.size());
+    : bytes_(WithoutByteOrderMark(bytes)), file_name_(file_name) {
   next_ = bytes_.data();
   last_ = bytes_.substr(0, 0);
 }
@@ -69,10 +68,7 @@ int64_t Tokens::NextDigits() {
 }
 
 std::string Tokens::Message(const std::string& what, const std::string& cause) const {
-  const std::string_view before(bytes_.data(), last_.data());
-  const char line_end = bytes_.find('\n') == std::string_view::npos ? '\r' : '\n';
-  const int64_t line = 1 + std::count(before.begin(), before.end(), line_end);
-  return absl::StrCat(std::string(file_name_), ":", line, ": ", what, ": ", cause);
+  return Source{bytes_, file_name_}.Message(last_.data() - bytes_.data(), what, cause);
 }
 
 absl::Status Tokens::Error(const std::string& what, const std::string& cause) const {

@@ -49,7 +49,7 @@ std::string TextOf(Node node) {
   return text;
 }
 
-std::string Quoted(absl::string_view text) {
+std::string QuotedXml(absl::string_view text) {
   constexpr size_t kShown = 64;
   return absl::StrCat("\"", absl::Utf8SafeCEscape(text.substr(0, kShown)),
                       text.size() > kShown ? "...\"" : "\"");
@@ -125,12 +125,12 @@ class Reader {
     for (const Node node : nodes) {
       const std::string& name = names.emplace_back(TextOf(node));
       if (name.empty() || std::any_of(name.begin(), name.end(), absl::ascii_iscntrl)) {
-        return Error(
-            node, what,
-            absl::StrCat(node.name(), " ", Quoted(name), " is empty or holds a control character"));
+        return Error(node, what,
+                     absl::StrCat(node.name(), " ", QuotedXml(name),
+                                  " is empty or holds a control character"));
       }
       if (!seen.insert(name).second)
-        return Error(node, what, absl::StrCat(node.name(), " ", Quoted(name), " is repeated"));
+        return Error(node, what, absl::StrCat(node.name(), " ", QuotedXml(name), " is repeated"));
     }
     return names;
   }
@@ -148,7 +148,7 @@ class Reader {
   absl::Status Declare(Node node) {
     const absl::StatusOr<std::string> name = OnlyName(node, "NAME");
     if (!name.ok()) return name.status();
-    const std::string what = "variable " + Quoted(*name);
+    const std::string what = "variable " + QuotedXml(*name);
     if (!by_name_.emplace(*name, declared_.size()).second)
       return Error(node, what, "it is declared twice");
     const std::string type = Attribute(node, "TYPE");
@@ -159,7 +159,7 @@ class Reader {
     }
     if (!type.empty() && type != "nature" && type != "chance" && type != "decision") {
       return Error(node, what,
-                   absl::StrCat("TYPE ", Quoted(type), " is not nature, decision or utility"));
+                   absl::StrCat("TYPE ", QuotedXml(type), " is not nature, decision or utility"));
     }
     absl::StatusOr<std::vector<std::string>> states =
         Names(Children(node, "OUTCOME", "VALUE"), what);
@@ -182,7 +182,7 @@ class Reader {
   absl::Status Define(Node node) {
     const absl::StatusOr<std::string> name = OnlyName(node, "FOR");
     if (!name.ok()) return name.status();
-    const std::string what = "definition of " + Quoted(*name);
+    const std::string what = "definition of " + QuotedXml(*name);
     if (!by_name_.contains(*name)) return Error(node, what, "no variable has this name");
     Declared& child = declared_[by_name_[*name]];
     if (std::exchange(child.defined, true)) return Error(node, what, "it is the second one");
@@ -192,10 +192,10 @@ class Reader {
     for (const std::string& parent : *given) {
       const auto found = by_name_.find(parent);
       if (found == by_name_.end())
-        return Error(node, what, "GIVEN " + Quoted(parent) + " is not a variable");
+        return Error(node, what, "GIVEN " + QuotedXml(parent) + " is not a variable");
       if (declared_[found->second].kind == Kind::kUtility) {
         return Error(node, what,
-                     "GIVEN " + Quoted(parent) +
+                     "GIVEN " + QuotedXml(parent) +
                          " is a utility; utilities are added up, and have no children");
       }
       child.parents.push_back(found->second);
@@ -235,7 +235,7 @@ class Reader {
       }
       return Error(
           table, what,
-          absl::StrCat("entry ", values.size(), " is ", Quoted(word), ", and must be ",
+          absl::StrCat("entry ", values.size(), " is ", QuotedXml(word), ", and must be ",
                        kind == Kind::kChance ? "a non-negative number" : "a number within +-1e100",
                        absl::StrContains(word, ',')
                            ? " (blanks separate numbers, and the decimal mark is a point)"
@@ -279,7 +279,7 @@ class Reader {
     std::vector<int> children(declared_.size());
     for (const Declared& variable : declared_) {
       if (!variable.defined && variable.kind != Kind::kDecision)
-        return Error(variable.node, "variable " + Quoted(variable.name), "it has no DEFINITION");
+        return Error(variable.node, "variable " + QuotedXml(variable.name), "it has no DEFINITION");
       for (const int parent : variable.parents) ++children[parent];
     }
     // Taking away childless variables leaves the cycles and their ancestors.
@@ -302,7 +302,7 @@ class Reader {
       for (const int parent : declared_[i].parents) child_left[parent] = i;
     }
     for (size_t step = 0; step < declared_.size(); ++step) on_cycle = child_left[on_cycle];
-    return Error(declared_[on_cycle].node, "variable " + Quoted(declared_[on_cycle].name),
+    return Error(declared_[on_cycle].node, "variable " + QuotedXml(declared_[on_cycle].name),
                  "it is its own ancestor");
   }
 
@@ -317,7 +317,8 @@ class Reader {
 
 }  // namespace
 
-absl::StatusOr<Parsed<Model>> ReadXmlBif(std::string_view bytes, std::string_view file_name) {
+absl::StatusOr<Parsed<Model>> ReadXmlBif(std::string_view bytes, std::string_view file_name,
+                                         const ReadOptions& /*options*/) {
   return Reader(bytes, file_name).Read();
 }
 

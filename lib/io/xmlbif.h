@@ -4,6 +4,7 @@
 
 #include "absl/status/statusor.h"
 #include "lib/io/parsed.h"
+#include "lib/io/read_options.h"
 #include "lib/model/model.h"
 
 namespace bracket {
@@ -11,6 +12,7 @@ namespace bracket {
 // Reads XMLBIF 0.3 or 0.2: a Bayesian network or, with decision or utility variables, an influence
 // diagram. Variables are numbered in file order, and utility nodes are tables and not variables.
 // A network's rows are kept as written. A diagram's must sum to about 1, and are then made to.
-absl::StatusOr<Parsed<Model>> ReadXmlBif(std::string_view bytes, std::string_view file_name);
+absl::StatusOr<Parsed<Model>> ReadXmlBif(std::string_view bytes, std::string_view file_name,
+                                         const ReadOptions& options = {});
 
 }  // namespace bracket
