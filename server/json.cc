@@ -53,6 +53,7 @@ void AppendMarginal(const v1::Marginal& marginal, std::string& json) {
 void AppendSolution(const v1::Solution& solution, std::string& json) {
   AppendNumbers(solution.assignment(), json += R"({"assignment":[)");
   AppendNumber(solution.log_value(), json += R"(],"log_value":)");
+  if (solution.has_cost()) AppendString(solution.cost(), json += R"(,"cost":)");
   json += R"(,"differences":[)";
   for (int i = 0; i < solution.differences_size(); ++i) {
     AppendString(solution.differences(i).variable(),

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "lib/io/uai_evidence.h"
 #include "lib/io/variable_list.h"
 #include "server/enums.h"
 #include "server/errors.h"
+#include "server/names.h"
 
 namespace bracket::server {
 namespace {
@@ -24,41 +24,26 @@ absl::Status ReadEnum(const char* field, const Table& table, Api value, Target& 
   return absl::OkStatus();
 }
 
-// What there is to choose from, for a message. `names` is empty if there are none.
-std::string Choices(int count, const std::vector<std::string>& names) {
-  constexpr int kShown = 8;
-  if (names.empty()) return absl::StrCat(count, ", numbered from 0");
-  const auto quote = [](std::string* text, const std::string& name) { *text += Quoted(name); };
-  return absl::StrJoin(names.begin(), names.begin() + std::min(count, kShown), ", ", quote) +
-         (count > kShown ? absl::StrCat(" and ", count - kShown, " more") : "");
-}
-
-absl::StatusOr<int> VariableNamed(const char* field, const std::string& name, const Model& model) {
-  if (const auto variable = model.FindVariable(name)) return *variable;
-  return absl::InvalidArgumentError(
-      absl::StrCat(field, ": no variable is named ", Quoted(name), "; the model has ",
-                   Choices(model.variable_count(), model.variable_names)));
-}
-
 absl::StatusOr<std::vector<int>> VariablesNamed(const char* field, const Names& names,
                                                 const Model& model) {
+  NameFinder finder(model);
   std::vector<int> variables;
   for (const std::string& name : names) {
-    BRACKET_ASSIGN_OR_RETURN(variables.emplace_back(), VariableNamed(field, name, model));
+    BRACKET_ASSIGN_OR_RETURN(variables.emplace_back(), InField(field, finder.Variable(name)));
   }
   return variables;
 }
 
-absl::StatusOr<Observation> ReadObservation(const v1::Observation& given, const Model& model) {
-  BRACKET_ASSIGN_OR_RETURN(const int variable,
-                           VariableNamed("observations", given.variable(), model));
-  if (const auto state = model.FindState(variable, given.state()))
-    return Observation{variable, *state};
-  const std::string choices = Choices(
-      model.domains[variable], model.named() ? model.state_names[variable] : model.variable_names);
-  return absl::InvalidArgumentError(absl::StrCat("observations: variable ", model.Label(variable),
-                                                 " has no state named ", Quoted(given.state()),
-                                                 "; it has ", choices));
+absl::StatusOr<std::vector<Likelihood>> ReadLikelihoods(const v1::Query& request,
+                                                        const Model& model) {
+  NameFinder finder(model);
+  std::vector<Likelihood> likelihoods;
+  for (const v1::Likelihood& given : request.likelihoods()) {
+    BRACKET_ASSIGN_OR_RETURN(const int variable,
+                             InField("likelihoods", finder.Variable(given.variable())));
+    likelihoods.push_back({variable, {given.weights().begin(), given.weights().end()}});
+  }
+  return likelihoods;
 }
 
 std::string NameOf(const v1::File& file, const char* field) {
@@ -76,8 +61,13 @@ absl::StatusOr<Parsed<Evidence>> ReadEvidence(const v1::Query& request, const Mo
         evidence,
         ReadUaiEvidence(file.content(), NameOf(file, "evidence_file"), model.domains, layout));
   }
+  NameFinder finder(model);
   for (const v1::Observation& given : request.observations()) {
-    BRACKET_ASSIGN_OR_RETURN(evidence.value.emplace_back(), ReadObservation(given, model));
+    Observation& seen = evidence.value.emplace_back();
+    BRACKET_ASSIGN_OR_RETURN(seen.variable,
+                             InField("observations", finder.Variable(given.variable())));
+    BRACKET_ASSIGN_OR_RETURN(seen.state,
+                             InField("observations", finder.State(seen.variable, given.state())));
   }
   return evidence;
 }
@@ -146,6 +136,7 @@ absl::StatusOr<Parsed<Query>> ReadQuery(const v1::Query& request, const Model& m
   BRACKET_RETURN_IF_ERROR(ReadEnum("task", kTasks, request.task(), query.task));
   BRACKET_ASSIGN_OR_RETURN(Parsed<Evidence> evidence, ReadEvidence(request, model));
   query.evidence = std::move(evidence.value);
+  BRACKET_ASSIGN_OR_RETURN(query.likelihoods, ReadLikelihoods(request, model));
   BRACKET_ASSIGN_OR_RETURN(query.variables, ReadVariables(request, model));
   if (query.task == Task::kMar) std::sort(query.variables.begin(), query.variables.end());
   if (request.has_top()) query.top = request.top();

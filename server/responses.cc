@@ -1,5 +1,9 @@
 #include "server/responses.h"
 
+#include <algorithm>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "server/enums.h"
 
 namespace bracket::server {
@@ -12,8 +16,9 @@ void AddVariableNames(const std::vector<int>& variables, const Model& model, Nam
 }
 
 void AddStateNames(int variable, const Model& model, Names& names) {
-  if (model.named())
-    names.Add(model.state_names[variable].begin(), model.state_names[variable].end());
+  if (!model.named()) return;
+  // Assigning uses the strings of a cleared message again.
+  for (const std::string& name : model.state_names[variable]) *names.Add() = name;
 }
 
 void AddAssignment(const Assignment& assignment, const Query& query, const Model& model,
@@ -32,10 +37,11 @@ void AddAssignment(const Assignment& assignment, const Query& query, const Model
 }
 
 void AddSolutions(const std::vector<Solution>& solutions, const Model& model, v1::Update& update) {
-  for (const auto& [assignment, log_value] : solutions) {
+  for (const auto& [assignment, log_value, cost] : solutions) {
     v1::Solution& solution = *update.add_solutions();
     solution.mutable_assignment()->Add(assignment.begin(), assignment.end());
     solution.set_log_value(log_value);
+    if (cost) solution.set_cost(model.costs->Text(*cost));
     for (int variable = 0; model.named() && variable < assignment.size(); ++variable) {
       if (assignment[variable] == solutions[0].assignment[variable]) continue;
       v1::Observation& difference = *solution.add_differences();
@@ -73,7 +79,36 @@ v1::Model ModelMessage(const std::string& name, const Model& model) {
   message.set_size_bytes(model.Bytes());
   message.set_decision_count(static_cast<int>(model.decisions.size()));
   message.set_utility_count(static_cast<int>(model.utilities.size()));
+  message.set_noisy_node_count(static_cast<int>(model.noisy_nodes.size()));
+  if (model.costs)
+    message.set_objective(model.costs->maximised ? v1::OBJECTIVE_MAXIMISE : v1::OBJECTIVE_MINIMISE);
   return message;
+}
+
+absl::StatusOr<v1::ListVariablesResponse> VariablesPage(const v1::ListVariablesRequest& request,
+                                                        const Model& model) {
+  constexpr int kLargestPage = 10'000;
+  if (request.page_size() < 0) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("page_size: ", request.page_size(), " is negative"));
+  }
+  int first = 0;
+  if (!request.page_token().empty() && (!absl::SimpleAtoi(request.page_token(), &first) ||
+                                        first < 0 || first > model.variable_count())) {
+    return absl::InvalidArgumentError("page_token: it is not one that this model gave");
+  }
+  const int size =
+      request.page_size() == 0 ? kLargestPage : std::min(request.page_size(), kLargestPage);
+  const int end = first + std::min(size, model.variable_count() - first);
+  v1::ListVariablesResponse page;
+  for (int variable = first; variable < end; ++variable) {
+    v1::ListVariablesResponse::Variable& added = *page.add_variables();
+    added.set_name(model.VariableName(variable));
+    added.set_state_count(model.domains[variable]);
+    AddStateNames(variable, model, *added.mutable_states());
+  }
+  if (end < model.variable_count()) page.set_next_page_token(absl::StrCat(end));
+  return page;
 }
 
 v1::ModelDescription DescriptionMessage(const v1::Model& heading, const Model& model,
@@ -135,8 +170,7 @@ v1::BucketErrors BucketErrorsMessage(const BucketErrorReport& report, const Mode
   return errors;
 }
 
-v1::Update UpdateMessage(v1::Update update, const Answer& answer, const Query& query,
-                         const Model& model) {
+void FillUpdate(const Answer& answer, const Query& query, const Model& model, v1::Update& update) {
   update.set_elapsed_seconds(answer.elapsed_seconds);
   update.set_outcome(ToApi(kOutcomes, answer.outcome));
   update.set_stop_reason(ToApi(kStopReasons, answer.stop_reason));
@@ -149,6 +183,8 @@ v1::Update UpdateMessage(v1::Update update, const Answer& answer, const Query& q
     update.set_utility_upper(answer.utility_upper);
   }
   if (query.top) update.set_proved_rank_count(answer.proved_ranks);
+  if (answer.cost) update.set_cost(model.costs->Text(*answer.cost));
+  if (answer.cost_bound) update.set_cost_bound(model.costs->Text(*answer.cost_bound));
   update.set_nodes(answer.nodes);
   update.set_method(answer.method);
   if (answer.width_used) update.set_width_used(*answer.width_used);
@@ -163,6 +199,11 @@ v1::Update UpdateMessage(v1::Update update, const Answer& answer, const Query& q
   AddAssignment(answer.assignment, query, model, update);
   AddSolutions(answer.solutions, model, update);
   AddMarginals(answer.marginals, model, update);
+}
+
+v1::Update UpdateMessage(v1::Update update, const Answer& answer, const Query& query,
+                         const Model& model) {
+  FillUpdate(answer, query, model, update);
   return update;
 }
 

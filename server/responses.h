@@ -20,6 +20,7 @@ v1::Heuristic HeuristicMessage(const HeuristicSummary& summary);
 v1::BucketErrors BucketErrorsMessage(const BucketErrorReport& report, const Model& model);
 
 // `update` comes with the fields that all updates of its query share, `task` among them.
+void FillUpdate(const Answer& answer, const Query& query, const Model& model, v1::Update& update);
 v1::Update UpdateMessage(v1::Update update, const Answer& answer, const Query& query,
                          const Model& model);
 

@@ -338,7 +338,7 @@ Values ExpectedUtilitiesOf(const Model& model, const Evidence& evidence) {
   for (const Decision& decision : model.decisions) decisions.push_back(decision.variable);
   Values values;
   std::map<Assignment, double> masses;
-  for (const auto& [states, log_weight] : AllSolutions(model, evidence)) {
+  for (const auto& [states, log_weight, cost] : AllSolutions(model, evidence)) {
     masses[Cut(states, decisions)] += std::exp(log_weight);
     for (const UtilityTable& utility : model.utilities) {
       values.of[Cut(states, decisions)] +=
