@@ -27,10 +27,13 @@ double FactorGraph::LogWeight(std::span<const int> assignment) const {
   return static_cast<double>(sum);
 }
 
+double Maximum(const Factor& factor) {
+  return *std::max_element(factor.log_values.begin(), factor.log_values.end());
+}
+
 double SumOfMaxima(const FactorGraph& graph) {
   long double sum = graph.log_constant;
-  for (const Factor& factor : graph.factors)
-    sum += *std::max_element(factor.log_values.begin(), factor.log_values.end());
+  for (const Factor& factor : graph.factors) sum += Maximum(factor);
   return static_cast<double>(sum);
 }
 

@@ -47,6 +47,9 @@ inline int64_t TableIndex(std::span<const int> scope, std::span<const int> domai
   return index;
 }
 
+// The factor's largest entry.
+double Maximum(const Factor& factor);
+
 // The log of the product of every factor's largest entry, which no assignment exceeds.
 double SumOfMaxima(const FactorGraph& graph);
 

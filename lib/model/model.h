@@ -41,6 +41,11 @@ struct Model : FactorGraph {
   std::vector<NoisyMax> noisy_nodes;
   std::optional<Costs> costs;  // of a cost network, which has no noisy nodes and no decisions
 
+  // As FactorGraph's, with everything above: names, utilities, noisy nodes and costs.
+  int64_t Bytes() const;
+  // As FactorGraph's, with the noisy nodes. It does not apply a cost network's bound.
+  double LogWeight(std::span<const int> assignment) const;
+
   bool named() const { return !variable_names.empty(); }
   std::string VariableName(int variable) const;
   std::string StateName(int variable, int state) const;

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "lib/model/cost_scale.h"
+#include "lib/model/noisy_bound.h"
+#include "lib/model/sum_graph.h"
 #include "lib/simplify/reindex.h"
 #include "lib/solve/cases/tree_cache.h"
 #include "lib/solve/compilation.h"
@@ -14,23 +17,32 @@ CompiledModel::CompiledModel(FactorGraph graph, Options options)
     : CompiledModel(Model{std::move(graph)}, std::move(options)) {}
 
 CompiledModel::CompiledModel(Model model, Options options)
-    : graph_(std::move(model)),
+    : definition_(std::move(model)),
+      for_sums_(definition_.noisy_nodes.empty() ? std::nullopt
+                                                : std::optional(GraphForSums(definition_))),
+      for_max_(has_helpers() ? std::optional(NoisyBound(definition_, {}).graph) : std::nullopt),
+      cost_scale_(definition_.costs ? std::make_unique<CostScale>(definition_) : nullptr),
       options_(std::move(options)),
       heuristics_(std::make_unique<HeuristicCache>(options_.memory)),
       trees_(std::make_unique<TreeCache>(*this)) {}
 
 CompiledModel::~CompiledModel() = default;
 
+int64_t CompiledModel::Bytes() const {
+  return definition_.Bytes() + (for_sums_ ? for_sums_->Bytes() : 0) +
+         (for_max_ ? for_max_->Bytes() : 0);
+}
+
 ModelSummary CompiledModel::Describe(const Stop& stop) const {
   constexpr double kOrderSteps = 2e7;
-  ModelSummary summary{.variables = graph_.variable_count(),
-                       .factors = static_cast<int>(graph_.factors.size()),
-                       .entries = graph_.Entries(),
-                       .bytes = graph_.Bytes()};
-  for (const int size : graph_.domains) {
+  ModelSummary summary{.variables = definition_.variable_count(),
+                       .factors = static_cast<int>(definition_.factors.size()),
+                       .entries = definition_.Entries(),
+                       .bytes = Bytes()};
+  for (const int size : definition_.domains) {
     summary.largest_domain = std::max(summary.largest_domain, size);
   }
-  for (const Factor& factor : graph_.factors) {
+  for (const Factor& factor : definition_.factors) {
     summary.largest_arity = std::max(summary.largest_arity, static_cast<int>(factor.scope.size()));
   }
   summary.induced_width =

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -12,6 +13,7 @@
 
 namespace bracket {
 
+class CostScale;
 class HeuristicCache;
 class TreeCache;
 
@@ -74,8 +76,20 @@ class CompiledModel {
   CompiledModel(FactorGraph graph, Options options);
   ~CompiledModel();
 
-  const FactorGraph& graph() const { return graph_; }
-  const Model& definition() const { return graph_; }
+  // The user's own model.
+  const Model& definition() const { return definition_; }
+  // GraphForSums(definition()). It knows nothing of a cost network's bound.
+  const FactorGraph& graph() const { return for_sums_ ? *for_sums_ : definition_; }
+  // Whether graph() has variables after the user's, which must be summed and never shown.
+  bool has_helpers() const { return graph().variable_count() > definition_.variable_count(); }
+  // What the task's shared tables are built on: graph(), but a NoisyBound for an MPE with helpers.
+  const FactorGraph& GraphToBound(Task task) const {
+    return task == Task::kMpe && for_max_ ? *for_max_ : graph();
+  }
+  // Null unless it is a cost network.
+  const CostScale* cost_scale() const { return cost_scale_.get(); }
+  // Of the definition and the graphs made from it, without what queries leave.
+  int64_t Bytes() const;
   const Options& options() const { return options_; }
   HeuristicCache& heuristics() const { return *heuristics_; }
   TreeCache& trees() const { return *trees_; }
@@ -93,7 +107,10 @@ class CompiledModel {
   absl::StatusOr<BucketErrorReport> BucketErrors(const Query& query, const Stop& stop) const;
 
  private:
-  const Model graph_;
+  const Model definition_;
+  std::optional<FactorGraph> for_sums_;  // if there are noisy nodes
+  std::optional<FactorGraph> for_max_;   // if there are helpers
+  std::unique_ptr<const CostScale> cost_scale_;
   const Options options_;
   const std::unique_ptr<HeuristicCache> heuristics_;
   const std::unique_ptr<TreeCache> trees_;
