@@ -4,10 +4,13 @@
 #include "absl/strings/str_cat.h"
 #include "lib/io/compression.h"
 #include "lib/io/file.h"
+#include "lib/io/network/bif.h"
+#include "lib/io/network/hugin.h"
+#include "lib/io/network/xdsl.h"
+#include "lib/io/network/xmlbif.h"
 #include "lib/io/source.h"
 #include "lib/io/status_macros.h"
 #include "lib/io/uai.h"
-#include "lib/io/xmlbif.h"
 
 namespace bracket {
 namespace {
@@ -28,10 +31,8 @@ absl::StatusOr<Parsed<Model>> ReadUaiModel(std::string_view bytes, std::string_v
 
 // The first is the format of a name without a suffix.
 constexpr Format kFormats[] = {
-    {".uai", ReadUaiModel},
-    {".xml", ReadXmlBif},
-    {".xmlbif", ReadXmlBif},
-    {".bifxml", ReadXmlBif},
+    {".uai", ReadUaiModel}, {".bif", ReadBif},       {".net", ReadHuginNet},  {".xdsl", ReadXdsl},
+    {".xml", ReadXmlBif},   {".xmlbif", ReadXmlBif}, {".bifxml", ReadXmlBif},
 };
 
 // The last component of a path, taken apart.
@@ -89,6 +90,8 @@ absl::StatusOr<Parsed<std::string>> WriteWithTablesOnly(const Model& model, cons
   }
   Model expanded = model;
   expanded.noisy_nodes.clear();
+  for (const NoisyMax& node : model.noisy_nodes)
+    expanded.factors.push_back(Expand(node, model.domains));
   BRACKET_ASSIGN_OR_RETURN(Parsed<std::string> file, format.write(expanded));
   file.warnings.push_back(
       absl::StrCat("noisy nodes are written as full tables, of ", entries, " entries in all"));

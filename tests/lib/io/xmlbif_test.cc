@@ -1,5 +1,3 @@
-#include "lib/io/xmlbif.h"
-
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -27,7 +25,7 @@ constexpr const char* kNetwork = R"(<BIF VERSION="0.3"><NETWORK>
 using Edits = std::initializer_list<std::pair<absl::string_view, absl::string_view>>;
 
 absl::StatusOr<Parsed<Model>> EditedXml(Edits edits) {
-  return ReadXmlBif(absl::StrReplaceAll(kNetwork, edits), "n.xml");
+  return ReadModel(absl::StrReplaceAll(kNetwork, edits), "n.xml");
 }
 
 std::vector<double> Plain(std::vector<double> logs) {
@@ -70,21 +68,21 @@ TEST(XmlBif, NamesTheLineAndTheCause) {
   EXPECT_THAT(EditedXml({{"</NETWORK>", ""}}), IsRefusedWith("n.xml:6: XML"));
   EXPECT_THAT(EditedXml({{"<name>A", "<name>C"}}),
               IsRefusedWith(":3: variable \"C\": it is declared twice"));
-  EXPECT_THAT(EditedXml({{" 0 ", "1"}}), IsRefusedWith("OUTCOME \"1\" is repeated"));
+  EXPECT_THAT(EditedXml({{" 0 ", "1"}}), IsRefusedWith("state \"1\" is repeated"));
   EXPECT_THAT(EditedXml({{"nature", "continuous"}}), IsRefusedWith("TYPE \"continuous\""));
   EXPECT_THAT(EditedXml({{"<GIVEN>A", "<GIVEN>B"}}),
-              IsRefusedWith(":4: definition of \"C\": GIVEN \"B\""));
+              IsRefusedWith(":4: definition of \"C\": parent \"B\""));
   EXPECT_THAT(EditedXml({{"0.5 0.5", "0.5"}}),
-              IsRefusedWith(":5: definition of \"A\": TABLE has 1 entries, and needs 2"));
+              IsRefusedWith(":5: definition of \"A\": the table has 1 entry, and needs 2"));
   EXPECT_THAT(EditedXml({{"0.5 0.5", "0,5 0,5"}}), IsRefusedWith("the decimal mark is a point"));
-  EXPECT_THAT(EditedXml({{"0.5 0.5", "-1 2"}}), IsRefusedWith("entry 1 is \"-1\""));
+  EXPECT_THAT(EditedXml({{"0.5 0.5", "-1 2"}}), IsRefusedWith("found \"-1\""));
   EXPECT_THAT(EditedXml({{"<FOR>A", "<FOR>C"}}), IsRefusedWith("it is the second one"));
   EXPECT_THAT(EditedXml({{"<FOR>A</FOR>", "<FOR>A</FOR><GIVEN>C</GIVEN>"}, {"0.5 0.5", "1 0 0 1"}}),
               IsRefusedWith("its own ancestor"));
   EXPECT_THAT(EditedXml({{"nature", "decision"}, {"0.7", "0.2"}}),
-              IsRefusedWith("row 2 sums to 0.5"));
+              IsRefusedWith("the row (\"x\") sums to 0.5"));
   EXPECT_THAT(EditedXml({{"0.7", "0.2"}}).value().warnings,
-              ElementsAre(HasSubstr("row 2 sums to 0.5")));
+              ElementsAre(HasSubstr("the row (\"x\") sums to 0.5")));
 }
 
 TEST(XmlBif, ReadsWhatOtherProgramsWrite) {

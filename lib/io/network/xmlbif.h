@@ -10,9 +10,8 @@
 namespace bracket {
 
 // Reads XMLBIF 0.3 or 0.2: a Bayesian network or, with decision or utility variables, an influence
-// diagram. Variables are numbered in file order, and utility nodes are tables and not variables.
-// A network's rows are kept as written. A diagram's must sum to about 1, and are then made to.
+// diagram. NetworkBuilder says what is checked.
 absl::StatusOr<Parsed<Model>> ReadXmlBif(std::string_view bytes, std::string_view file_name,
-                                         const ReadOptions& options = {});
+                                         const ReadOptions& options);
 
 }  // namespace bracket
