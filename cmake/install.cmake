@@ -28,8 +28,7 @@ if(BRACKET_SOLVER)
 endif()
 if(BRACKET_CLIENT)
   bracket_install_library(client bracket_messages bracket_stubs)
-  install(DIRECTORY client DESTINATION ${headers} COMPONENT dev
-    FILES_MATCHING PATTERN *.h PATTERN cli EXCLUDE)
+  install(FILES client/client.h DESTINATION ${headers}/client COMPONENT dev)
   set(generated ${PROJECT_BINARY_DIR}/proto/bracket/v1/bracket)
   install(FILES proto/bracket/v1/bracket.proto ${generated}.pb.h ${generated}.grpc.pb.h
     DESTINATION ${headers}/v1 COMPONENT dev)

@@ -33,7 +33,7 @@ set(CPACK_DEBIAN_DEV_DESCRIPTION
   "The C++ client and solver libraries, their CMake package, and the proto file.")
 # What cmake/bracket-config.cmake looks for, and what gRPC's own package then looks for.
 string(JOIN ", " CPACK_DEBIAN_DEV_PACKAGE_DEPENDS
-  libabsl-dev libarchive-dev libc-ares-dev libfast-float-dev libgrpc++-dev libhwy-dev
+  libabsl-dev libarchive-dev libc-ares-dev libfast-float-dev libgrpc++-dev libhwy-dev liblzma-dev
   libprotobuf-dev libpugixml-dev libre2-dev libssl-dev pkg-config protobuf-compiler-grpc zlib1g-dev)
 
 set(CPACK_COMPONENT_PROGRAMS_GROUP runtime)
