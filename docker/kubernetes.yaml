@@ -85,7 +85,7 @@ spec:
             limits:
               cpu: "2"
               memory: 4Gi
-          # With TLS, give each probe `scheme: HTTPS`. The first allows 5 minutes to read the models.
+          # With TLS, give each probe `scheme: HTTPS`. Reading the models may take 5 minutes.
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 2

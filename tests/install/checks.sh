@@ -11,6 +11,8 @@ clean_up() {
   rm -rf "$scratch"
 }
 trap clean_up EXIT
+unset "${!BRACKET_@}"
+export no_proxy=127.0.0.1
 cd "$scratch" || exit
 cp -r "$checkout/examples" "$checkout/proto" .
 
@@ -50,7 +52,8 @@ start_bracketd() {
 
 # build_example NAME [CMAKE_OPTION...]: into build-NAME.
 build_example() {
-  cmake -S "examples/$1" -B "build-$1" -G Ninja --log-level=WARNING "${@:2}"
+  cmake -S "examples/$1" -B "build-$1" -G Ninja --log-level=WARNING --no-warn-unused-cli \
+    "${@:2}"
   ninja -C "build-$1" -j "$(nproc)"
 }
 
@@ -61,8 +64,8 @@ check_service_example() {
   [[ $symbols == *bracket::Client::* && $symbols != *bracket::Solver* ]] ||
     fail "the client should link no solver code"
   start 'listening on' build-service/marginals_service "$server" examples/weekend.xml 0
-  expect '"estimate":[0.571428' curl -sS --noproxy '*' "http://$address/marginals?Place=outdoors"
-  expect 'HTTP/1.1 400' curl -sSi --noproxy '*' "http://$address/marginals?Place=nowhere"
+  expect '"estimate":[0.571428' curl -sS "http://$address/marginals?Place=outdoors"
+  expect 'HTTP/1.1 400' curl -sSi "http://$address/marginals?Place=nowhere"
 }
 
 # The best assignment of weekend.xml weighs 0.6 * 0.55 * 0.9.
