@@ -30,9 +30,10 @@ absl::StatusOr<Archive> OpenArchive(std::string_view bytes, const std::string& f
   archive_read_support_filter_gzip(reader.get());
   archive_read_support_filter_xz(reader.get());
   archive_read_support_format_raw(reader.get());
+  archive_read_support_format_empty(reader.get());
   archive_entry* entry = nullptr;
   if (archive_read_open_memory(reader.get(), bytes.data(), bytes.size()) != ARCHIVE_OK ||
-      archive_read_next_header(reader.get(), &entry) != ARCHIVE_OK) {
+      archive_read_next_header(reader.get(), &entry) < ARCHIVE_OK) {
     return Damaged(file_name, ArchiveFault(reader));
   }
   // The bytes themselves count as a filter.
@@ -44,6 +45,7 @@ absl::StatusOr<Archive> OpenArchive(std::string_view bytes, const std::string& f
 // Returns the size of the contents, and appends them to `storage` as far as `kept_bytes` allows.
 absl::StatusOr<int64_t> Drain(const Archive& reader, const std::string& file_name,
                               int64_t max_bytes, int64_t kept_bytes, std::string& storage) {
+  if (archive_format(reader.get()) == ARCHIVE_FORMAT_EMPTY) return 0;
   for (int64_t total = 0;;) {
     const void* block = nullptr;
     size_t size = 0;

@@ -6,6 +6,7 @@
 #include "lib/io/file.h"
 #include "lib/io/network/bif.h"
 #include "lib/io/network/hugin.h"
+#include "lib/io/network/writers.h"
 #include "lib/io/network/xdsl.h"
 #include "lib/io/network/xmlbif.h"
 #include "lib/io/source.h"
@@ -31,8 +32,13 @@ absl::StatusOr<Parsed<Model>> ReadUaiModel(std::string_view bytes, std::string_v
 
 // The first is the format of a name without a suffix.
 constexpr Format kFormats[] = {
-    {".uai", ReadUaiModel}, {".bif", ReadBif},       {".net", ReadHuginNet},  {".xdsl", ReadXdsl},
-    {".xml", ReadXmlBif},   {".xmlbif", ReadXmlBif}, {".bifxml", ReadXmlBif},
+    {".uai", ReadUaiModel},
+    {".bif", ReadBif, WriteBif},
+    {".net", ReadHuginNet},
+    {".xdsl", ReadXdsl},
+    {".xml", ReadXmlBif, WriteXmlBif},
+    {".xmlbif", ReadXmlBif, WriteXmlBif},
+    {".bifxml", ReadXmlBif, WriteXmlBif},
 };
 
 // The last component of a path, taken apart.

@@ -13,9 +13,6 @@
 namespace bracket {
 namespace {
 
-constexpr Lexer::Syntax kBifSyntax = {
-    .marks = "{}()[],;|", .line_comment = "//", .block_comments = true};
-
 bool BeginsStatement(std::string_view line) {
   if (line.starts_with('}') || line.starts_with('(')) return true;
   const std::string_view word(line.begin(),
@@ -73,6 +70,8 @@ class BifReader {
       BRACKET_ASSIGN_OR_RETURN(const std::vector<Word> names, ReadHeading());
       BRACKET_RETURN_IF_ERROR(ReadProbability(names));
     }
+    // The program that writes noisy-MAX nodes gives no block to a variable that has no arcs.
+    if (!builder_.model().noisy_nodes.empty()) builder_.MakeLoneVariablesUniform();
     return std::move(builder_).Finish();
   }
 

@@ -263,6 +263,26 @@ absl::Status NetworkBuilder::ScaleUtility(Word name, double weight) {
   return absl::OkStatus();
 }
 
+void NetworkBuilder::MakeLoneVariablesUniform() {
+  std::vector<bool> has_child(nodes_.size());
+  for (const Node& node : nodes_) {
+    for (const int parent : node.parents) has_child[parent] = true;
+  }
+  int count = 0;
+  for (size_t i = 0; i < nodes_.size(); ++i) {
+    Node& node = nodes_[i];
+    if (node.kind != NodeKind::kChance || node.defined_at >= 0 || has_child[i]) continue;
+    node.defined_at = node.declared_at;
+    const int states = model_.domains[node.index];
+    model_.factors.push_back({{node.index}, std::vector(states, std::log(1.0 / states))});
+    factor_places_.push_back(node.declared_at);
+    if (++count > 1) continue;
+    warnings_.push_back(source_.Message(node.declared_at, "variable " + Quoted(NameOf(node)),
+                                        "it has no table and no arcs, and is taken as uniform"));
+  }
+  if (count > 1) absl::StrAppend(&warnings_.back(), "; so are ", count - 1, " more");
+}
+
 absl::Status NetworkBuilder::CheckRows() {
   const bool diagram = !model_.decisions.empty() || !model_.utilities.empty();
   for (size_t i = 0; i < model_.factors.size(); ++i) {

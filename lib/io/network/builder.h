@@ -74,6 +74,8 @@ class NetworkBuilder {
                         bool first_is_strongest);
 
   absl::Status ScaleUtility(Word name, double weight);
+  // Defines the chance nodes that no definition mentions, with a warning.
+  void MakeLoneVariablesUniform();
 
   // A network's rows are kept as written, with a warning at the first that is far from 1. In a
   // diagram that is an error, and the others are made to sum to 1.

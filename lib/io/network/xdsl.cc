@@ -22,11 +22,20 @@ class XdslReader {
                              file_.OnlyChild(file_.root(), "nodes", "XDSL"));
     if (const auto dynamic = Children(file_.root(), "dynamic"); !dynamic.empty())
       return file_.Error(dynamic[0], "<dynamic>", "dynamic networks are not supported");
+    const pugi::xml_node genie = file_.root().child("extensions").child("genie");
+    from_agrum_ = Attribute(genie, "app").text.starts_with("aGrUM");
     for (const pugi::xml_node node : nodes.children()) BRACKET_RETURN_IF_ERROR(Declare(node));
     for (const pugi::xml_node node : nodes.children())
       BRACKET_RETURN_IF_ERROR(HasTag(node, "mau") ? ReadWeightedSum(node) : Define(node));
     BRACKET_RETURN_IF_ERROR(ApplyWeights());
-    return std::move(builder_).Finish();
+    BRACKET_ASSIGN_OR_RETURN(Parsed<Model> parsed, std::move(builder_).Finish());
+    if (reversed_any_) {
+      parsed.warnings.push_back(file_.source().Message(
+          genie.offset_debug(), "XDSL",
+          "aGrUM wrote this file, so its tables are read with the first parent fastest, as aGrUM "
+          "2.3 writes them and unlike GeNIe"));
+    }
+    return parsed;
   }
 
  private:
@@ -87,7 +96,11 @@ class XdslReader {
 
   absl::Status Define(pugi::xml_node node) {
     const Word name = Attribute(node, "id");
-    BRACKET_ASSIGN_OR_RETURN(const std::vector<Word> parents, Names(node, "parents"));
+    BRACKET_ASSIGN_OR_RETURN(std::vector<Word> parents, Names(node, "parents"));
+    if (from_agrum_ && HasTag(node, "cpt") && parents.size() > 1) {
+      std::reverse(parents.begin(), parents.end());
+      reversed_any_ = true;
+    }
     BRACKET_ASSIGN_OR_RETURN(const Family family, builder_.Define(name, parents));
     if (family.kind == NodeKind::kDecision) return absl::OkStatus();
     if (HasTag(node, "deterministic")) return ReadDeterministic(node, family);
@@ -195,6 +208,8 @@ class XdslReader {
 
   const XmlFile& file_;
   NetworkBuilder builder_;
+  bool from_agrum_ = false;
+  bool reversed_any_ = false;
   std::vector<Term> terms_;
   absl::flat_hash_map<std::string_view, int> terms_by_name_;
 };

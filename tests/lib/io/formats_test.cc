@@ -21,7 +21,11 @@ constexpr char kTinyUai[] = "MARKOV 1 2 1 1 0 2 1 3";
 TEST(ModelNameOfFile, DropsTheFolderAndOneKnownSuffix) {
   EXPECT_EQ(ModelNameOfFile("a.b/grid.f10.uai"), "grid.f10");
   EXPECT_EQ(ModelNameOfFile("Grid.UAI"), "Grid");
-  for (const char* other : {"grid.uai.evid", "uai", "a.uai/b", ".uai", "a/._grid.uai", ""}) {
+  EXPECT_EQ(ModelNameOfFile("a.uai.BIF.Gz"), "a.uai");
+  EXPECT_EQ(ModelSuffixes("a.uai.BIF.Gz"), ".bif.gz");
+  EXPECT_EQ(ModelSuffixes("a.gz"), "");
+  for (const char* other : {"grid.uai.evid", "a.gz", "a.bif.gz.xz", ".bif.gz", "uai", "a.uai/b",
+                            ".uai", "a/._grid.uai", ""}) {
     EXPECT_EQ(ModelNameOfFile(other), std::nullopt) << other;
   }
 }
