@@ -32,7 +32,7 @@ size_t PropertySize(std::string_view text) {
       const size_t close = text.find_first_of("\"\r\n", at + 1);
       at = 1 + (close != std::string_view::npos && text[close] == '"' ? close : at);
     } else {
-      at = std::min(text.find_first_not_of(" \t\r\n", at), text.size());
+      at = std::min(text.find_first_not_of(" \t\r\n\xC2\xA0", at), text.size());
       if (BeginsStatement(text.substr(at))) return at;
     }
   }

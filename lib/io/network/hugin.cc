@@ -87,7 +87,7 @@ class HuginReader {
   absl::Status ReadAttributes(const std::string& what, ReadValue read_value) {
     BRACKET_RETURN_IF_ERROR(lexer_.Expect('{', what));
     while (!lexer_.TakeIf('}')) {
-      if (lexer_.next().type != Token::Type::kWord)
+      if (lexer_.next().type != Token::Type::kWord || NameFault(lexer_.next().text) != nullptr)
         return lexer_.Unexpected(what, "an attribute or \"}\"");
       const Token name = lexer_.Take();
       BRACKET_RETURN_IF_ERROR(lexer_.Expect('=', what));

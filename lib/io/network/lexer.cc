@@ -7,6 +7,8 @@
 
 namespace bracket {
 
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+
 bool Token::Is(std::string_view keyword) const {
   return type == Type::kWord &&
          absl::EqualsIgnoreCase({text.data(), text.size()}, {keyword.data(), keyword.size()});
@@ -16,7 +18,8 @@ Lexer::Lexer(Source source, const Syntax& syntax) : source_(source), syntax_(syn
   for (const uint8_t blank : std::string_view(" \t\n\v\f\r")) classes_[blank] = Class::kBlank;
   for (const uint8_t mark : syntax.marks) classes_[mark] = Class::kMark;
   classes_['"'] = Class::kQuote;
-  classes_[static_cast<uint8_t>(syntax.line_comment[0])] = Class::kMayOpenComment;
+  classes_[static_cast<uint8_t>(syntax.line_comment[0])] = Class::kMayEndWord;
+  classes_[static_cast<uint8_t>(kNoBreakSpace[0])] = Class::kMayEndWord;
   MoveTo(0);
 }
 
@@ -28,10 +31,19 @@ void Lexer::MoveTo(int64_t at) {
 }
 
 bool Lexer::OpensComment(size_t at) const {
-  if (ClassAt(at) != Class::kMayOpenComment) return false;
+  if (ClassAt(at) != Class::kMayEndWord) return false;
   const std::string_view rest = source_.bytes.substr(at);
   return rest.starts_with(syntax_.line_comment) ||
          (syntax_.block_comments && rest.starts_with("/*"));
+}
+
+bool Lexer::IsNoBreakSpace(size_t at) const {
+  return source_.bytes.substr(at).starts_with(kNoBreakSpace);
+}
+
+bool Lexer::ContinuesWord(size_t at) const {
+  return ClassAt(at) == Class::kPlain ||
+         (ClassAt(at) == Class::kMayEndWord && !OpensComment(at) && !IsNoBreakSpace(at));
 }
 
 void Lexer::SkipBlanksAndComments() {
@@ -39,6 +51,8 @@ void Lexer::SkipBlanksAndComments() {
   while (position_ < bytes.size()) {
     if (ClassAt(position_) == Class::kBlank) {
       ++position_;
+    } else if (IsNoBreakSpace(position_)) {
+      position_ += kNoBreakSpace.size();
     } else if (!OpensComment(position_)) {
       return;
     } else if (bytes.substr(position_).starts_with(syntax_.line_comment)) {
@@ -70,10 +84,7 @@ Token Lexer::Scan() {
       return {{bytes.substr(start + 1, end - start - 1), at}, Token::Type::kString};
     }
   } else if (!OpensComment(start)) {
-    while (end < bytes.size() && (ClassAt(end) == Class::kPlain ||
-                                  (ClassAt(end) == Class::kMayOpenComment && !OpensComment(end)))) {
-      ++end;
-    }
+    while (end < bytes.size() && ContinuesWord(end)) ++end;
     position_ = end;
     return {{bytes.substr(start, end - start), at}, Token::Type::kWord};
   }

@@ -27,7 +27,7 @@ struct Token : Word {
 };
 
 // Cuts BIF or Hugin NET into tokens, one ahead of its reader. A word is a run of anything but
-// blanks, quotes, marks and comments.
+// blanks, quotes, marks and comments. The no-break space of text pasted from a page is a blank.
 class Lexer {
  public:
   struct Syntax {
@@ -57,10 +57,12 @@ class Lexer {
   absl::Status Unexpected(const std::string& what, const std::string& expected) const;
 
  private:
-  enum class Class : uint8_t { kPlain, kBlank, kMark, kQuote, kMayOpenComment };
+  enum class Class : uint8_t { kPlain, kBlank, kMark, kQuote, kMayEndWord };
 
   Class ClassAt(size_t at) const { return classes_[static_cast<uint8_t>(source_.bytes[at])]; }
   bool OpensComment(size_t at) const;
+  bool IsNoBreakSpace(size_t at) const;
+  bool ContinuesWord(size_t at) const;
   // Stops at an unclosed comment.
   void SkipBlanksAndComments();
   Token Scan();

@@ -218,10 +218,7 @@ class XdslReader {
 
 absl::StatusOr<Parsed<Model>> ReadXdsl(std::string_view bytes, std::string_view file_name,
                                        const ReadOptions& options) {
-  ReadAllowance allowance(options);
-  XmlFile file;
-  BRACKET_RETURN_IF_ERROR(file.Load(bytes, file_name, allowance));
-  return XdslReader(file, allowance).Read();
+  return ReadXmlWith<XdslReader>(bytes, file_name, options);
 }
 
 }  // namespace bracket

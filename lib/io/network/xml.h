@@ -8,8 +8,10 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "lib/io/parsed.h"
 #include "lib/io/read_options.h"
 #include "lib/io/source.h"
+#include "lib/model/model.h"
 
 namespace bracket {
 
@@ -45,5 +47,15 @@ class XmlFile {
   pugi::xml_document document_;
   std::deque<std::string> joined_texts_;
 };
+
+// Loads a file, and gives it to a `Reader` with what is left of the allowance.
+template <typename Reader>
+absl::StatusOr<Parsed<Model>> ReadXmlWith(std::string_view bytes, std::string_view file_name,
+                                          const ReadOptions& options) {
+  ReadAllowance allowance(options);
+  XmlFile file;
+  if (absl::Status status = file.Load(bytes, file_name, allowance); !status.ok()) return status;
+  return Reader(file, allowance).Read();
+}
 
 }  // namespace bracket

@@ -97,10 +97,7 @@ class XmlBifReader {
 
 absl::StatusOr<Parsed<Model>> ReadXmlBif(std::string_view bytes, std::string_view file_name,
                                          const ReadOptions& options) {
-  ReadAllowance allowance(options);
-  XmlFile file;
-  BRACKET_RETURN_IF_ERROR(file.Load(bytes, file_name, allowance));
-  return XmlBifReader(file, allowance).Read();
+  return ReadXmlWith<XmlBifReader>(bytes, file_name, options);
 }
 
 }  // namespace bracket

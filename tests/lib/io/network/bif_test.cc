@@ -40,7 +40,8 @@ TEST(Bif, RowsOverrideTheTableAndTheDefault) {
 TEST(Bif, TakesEveryDialectAndHowFilesAreSaved) {
   for (const Model& model : {kBif.ModelOf({{",", " "}, {"|", ""}, {"Age", "\"Âge du pré\""}}),
                              kBif.ModelOf({{"\n", "\r\n"}, {"network", "\xEF\xBB\xBFnetwork"}}),
-                             kBif.ModelOf({{"\n", "\r"}}), kBif.ModelOf({{"Dry/Wet", "très sec"}}),
+                             kBif.ModelOf({{"\n", "\r"}}), kBif.ModelOf({{" ", "\xC2\xA0"}}),
+                             kBif.ModelOf({{"Dry/Wet", "très sec"}}),
                              kBif.ModelOf({{"  (<5, Dry", "property no semicolon\n(<5, Dry"}})}) {
     EXPECT_THAT(Plain(model.factors[0]), IsTheYieldTable());
   }

@@ -84,7 +84,9 @@ TEST(XmlBif, DecodesLatinOneAndUtf16AndStillCountsLines) {
               IsRefusedWith(":3: variable \"A\": state \"\\xe9\" is not UTF-8"));
   EXPECT_THAT(kXmlBif.Read({{"<BIF ", heading}, {"0.7", "\r\n\r\nz"}}), IsRefusedWith("n.xml:6:"));
   std::string wide = "\xFF\xFE";
-  for (const char c : absl::StrReplaceAll(kXmlBif.text, {{"0.7", "z"}, {"<!- as aGrUM wrote it->", ""}})) wide += {c, '\0'};
+  for (const char c :
+       absl::StrReplaceAll(kXmlBif.text, {{"0.7", "z"}, {"<!- as aGrUM wrote it->", ""}}))
+    wide += {c, '\0'};
   EXPECT_THAT(ReadModel(wide, "n.xml"), IsRefusedWith("n.xml:4: definition of \"C\""));
 }
 
