@@ -17,6 +17,7 @@ RUN --mount=type=bind,from=build,source=/src/build,target=/mnt \
     && install --directory --owner bracket --group bracket /models \
     && apt-get update \
     && apt-get install --yes --no-install-recommends /mnt/bracket_*.deb \
+    && apt-get clean \
     && rm -rf /var/lib/apt/lists/*
 
 # Options after the image's name add to these, or override them. Without a token, client
