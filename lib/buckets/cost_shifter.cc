@@ -53,7 +53,7 @@ int CostShifter::AddSeparator(Scope scope) {
 }
 
 void CostShifter::AddCluster(const Factor& table, std::span<const int> separators) {
-  const double most = *std::max_element(table.log_values.begin(), table.log_values.end());
+  const double most = Maximum(table);
   bound_ += most;
   Cluster cluster{table.scope, values_.size()};
   for (uint32_t position = 0; position < table.log_values.size(); ++position) {
@@ -97,7 +97,7 @@ absl::StatusOr<CostShifter::Pointer> CostShifter::OnFactors(const FactorGraph& g
       if (shifter->clusters_.size() % 64 == 0 && resources.stop.Reached()) return Stopped();
       continue;
     }
-    const double most = *std::max_element(factor.log_values.begin(), factor.log_values.end());
+    const double most = Maximum(factor);
     shifter->bound_ += most;
     double* belief = &shifter->beliefs_[shifter->separators_[factor.scope[0]].values];
     for (const double value : factor.log_values)

@@ -4,75 +4,56 @@
 #include <cmath>
 #include <numeric>
 
+#include "absl/numeric/int128.h"
+
 namespace bracket {
 namespace {
 
-int64_t Saturated(absl::int128 total) {
-  return static_cast<int64_t>(
-      std::clamp<absl::int128>(total, -Costs::kForbidden, Costs::kForbidden));
+// The first of start, start + step, ... that is at least `total`.
+absl::int128 RoundUpToStep(absl::int128 total, int64_t start, int64_t step) {
+  return total <= start ? start : start + (total - start + step - 1) / step * step;
 }
 
 }  // namespace
 
 CostScale::CostScale(const Model& model)
-    : model_(model),
-      units_per_nat_(std::pow(10.0L, model.costs->decimals)),
-      least_(model.costs->constant) {
-  absl::int128 most = least_;
-  magnitude_ = std::abs(LogWeight(model.costs->constant));
+    : costs_(*model.costs),
+      least_(costs_.LeastTotal()),
+      binds_(costs_.BoundMatters(model)),
+      magnitude_(std::abs(model.log_constant)) {
+  if (least_ == Costs::kForbidden) return;
   uint64_t step = 0;
-  for (const std::vector<int64_t>& table : model.costs->tables) {
+  for (size_t i = 0; i < costs_.tables.size(); ++i) {
+    const std::vector<int64_t>& table = costs_.tables[i];
     const int64_t least = *std::min_element(table.begin(), table.end());
-    if (least == Costs::kForbidden) continue;
-    int64_t largest = least;
-    for (const int64_t cost : table) {
-      if (cost == Costs::kForbidden) continue;
-      largest = std::max(largest, cost);
-      if (step != 1)
-        step = std::gcd(step, static_cast<uint64_t>(cost) - static_cast<uint64_t>(least));
+    magnitude_ += std::abs(costs_.LogWeight(least));
+    for (size_t entry = 0; entry < table.size() && step != 1; ++entry) {
+      if (model.factors[i].log_values[entry] == kLogZero) continue;
+      step = std::gcd(step, static_cast<uint64_t>(table[entry]) - static_cast<uint64_t>(least));
     }
-    least_ += least;
-    most += largest;
-    magnitude_ += std::abs(LogWeight(least));
   }
-  step_ = step == 0 || step > Costs::kForbidden ? 1 : static_cast<int64_t>(step);
-  if (most >= model.costs->bound)
-    cutoff_ = std::min(RoundUp(model.costs->bound), Costs::kForbidden - 1);
-}
-
-int64_t CostScale::Total(std::span<const int> assignment) const {
-  absl::int128 total = model_.costs->constant;
-  for (size_t i = 0; i < model_.factors.size(); ++i) {
-    const int64_t cost =
-        model_.costs->tables[i][TableIndex(model_.factors[i].scope, model_.domains, assignment)];
-    if (cost == Costs::kForbidden) return cost;
-    total += cost;
-  }
-  return Saturated(total);
-}
-
-double CostScale::LogWeight(int64_t total) const {
-  return total == Costs::kForbidden ? kLogZero : static_cast<double>(-total / units_per_nat_);
+  if (step > 0 && step < Costs::kForbidden) step_ = static_cast<int64_t>(step);
 }
 
 double CostScale::Noise(double log_weight) const {
-  // A thousand roundings of the whole sum. A share of a step costs no pruning, and is safer still.
-  constexpr double kRelative = 0x1p-43;
   const double size = magnitude_ + (std::isfinite(log_weight) ? std::abs(log_weight) : 0);
-  return std::max(kRelative * size, log_step() / 64);
+  const double rounding = 0x1p-43 * size;  // as if the whole sum were rounded a thousand times
+  constexpr double kTies = 1e-8;           // the most that AND/OR search counts as tied
+  // A share of a step costs no pruning, and is safer still.
+  return std::max(rounding + kTies, log_step() / 64);
 }
 
-int64_t CostScale::LeastTotal(double log_upper) const {
-  if (log_upper == kLogZero) return Costs::kForbidden;
+int64_t CostScale::LeastTotalUnder(double log_upper) const {
   constexpr long double kBeyond = 0x1p64L;
-  const long double units =
-      -(log_upper + static_cast<long double>(Noise(log_upper))) * units_per_nat_;
-  return RoundUp(absl::int128(std::ceil(std::clamp(units, -kBeyond, kBeyond))));
+  if (log_upper == kLogZero) return Costs::kForbidden;
+  const long double units = (log_upper + Noise(log_upper)) / costs_.LogWeight(1);
+  const absl::int128 total =
+      RoundUpToStep(absl::int128(std::ceil(std::clamp(units, -kBeyond, kBeyond))), least_, step_);
+  return total < costs_.bound ? static_cast<int64_t>(total) : Costs::kForbidden;
 }
 
-int64_t CostScale::RoundUp(absl::int128 total) const {
-  return Saturated(total <= least_ ? least_
-                                   : least_ + (total - least_ + step_ - 1) / step_ * step_);
+double CostScale::LogCutoff() const {
+  return static_cast<double>(RoundUpToStep(costs_.bound, least_, step_)) * costs_.LogWeight(1);
 }
 
 }  // namespace bracket

@@ -30,7 +30,7 @@ Annealer::Annealer(const FactorGraph& graph, uint64_t seed)
   const double penalty = 4 * std::max(1.0, WidestRange(graph));
   for (const Factor& factor : graph.factors) {
     const auto start = static_cast<int64_t>(values_.size());
-    const double most = *std::max_element(factor.log_values.begin(), factor.log_values.end());
+    const double most = Maximum(factor);
     for (const double value : factor.log_values) {
       values_.push_back(value == kLogZero ? -penalty : value - most);
     }

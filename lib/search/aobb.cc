@@ -201,7 +201,7 @@ inline ContextCache::Result Aobb::Leave(int variable) {
   return result;
 }
 
-Aobb::Progress Aobb::Run(const Stop& stop, double most_work) {
+SearchProgress Aobb::Run(const Stop& stop, double most_work) {
   constexpr double kWorkPerPoll = 5e4;
   double next_poll = std::min(most_work, work() + kWorkPerPoll);
   while (current_ >= 0) {
@@ -232,19 +232,19 @@ Aobb::Progress Aobb::Run(const Stop& stop, double most_work) {
       Enter(node.children[frame.child],
             frame.budget - (frame.total - ChildBound(variable, frame.child)));
       if (work() >= next_poll) {
-        if (work() >= most_work || stop.Reached()) return Progress::kPaused;
+        if (work() >= most_work || stop.Reached()) return SearchProgress::kPaused;
         next_poll = std::min(most_work, work() + kWorkPerPoll);
       }
       continue;
     }
-    if (!solutions_.HasRoom() && !MakeRoomForSolutions()) return Progress::kOutOfMemory;
+    if (!solutions_.HasRoom() && !MakeRoomForSolutions()) return SearchProgress::kOutOfMemory;
     frame.solution =
         solutions_.Add(cursor_.states()[variable], {frame.children, node.children.size()});
     frame.best = frame.total;
     frame.budget = std::min(frame.budget, frame.best - space_->tolerance);
     frame.child = kNoState;
   }
-  return Progress::kFinished;
+  return SearchProgress::kFinished;
 }
 
 std::optional<double> Aobb::SolveBelow(int variable, Assignment& states, double budget,
@@ -262,7 +262,7 @@ std::optional<double> Aobb::SolveBelow(int variable, Assignment& states, double 
   if (!result || (result->solution == 0 && result->cost < budget)) {
     top_ = variable;
     Enter(variable, budget);
-    result = Run(stop) == Progress::kFinished ? std::optional(result_) : std::nullopt;
+    result = Run(stop) == SearchProgress::kFinished ? std::optional(result_) : std::nullopt;
   }
   if (current_ < 0) current_ = parent;
   for (; current_ >= 0; current_ = nodes[current_].parent) cursor_.Set(current_, 0);

@@ -7,6 +7,7 @@
 
 #include "lib/search/context_cache.h"
 #include "lib/search/lookahead.h"
+#include "lib/search/progress.h"
 #include "lib/search/search_space.h"
 #include "lib/search/solution_store.h"
 
@@ -16,8 +17,6 @@ namespace bracket {
 // paused, and restarted with another floor; what it has cached stays valid.
 class Aobb {
  public:
-  enum class Progress { kPaused, kFinished, kOutOfMemory };
-
   // Caches in up to `cache_bytes` of `memory`.
   Aobb(std::shared_ptr<const SearchSpace> space, const std::shared_ptr<MemoryBudget>& memory,
        double cache_bytes);
@@ -43,7 +42,7 @@ class Aobb {
   void Start(double floor);
   void RaiseFloor(double floor);
   // Searches until `stop` or until work() reaches `most_work`.
-  Progress Run(const Stop& stop, double most_work = kInfinity);
+  SearchProgress Run(const Stop& stop, double most_work = kInfinity);
 
   // A bound on every assignment, below the floor or not. Once finished, it is either at most the
   // floor or the weight of the first of Assignments().

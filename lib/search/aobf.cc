@@ -59,9 +59,9 @@ bool Aobf::ReserveMore() {
   return true;
 }
 
-Aobf::Progress Aobf::Run(const Stop& stop) {
+SearchProgress Aobf::Run(const Stop& stop) {
   for (int64_t step = 1; !or_nodes_[kRoot].solved; ++step) {
-    if (step % 256 == 0 && stop.Reached()) return Progress::kPaused;
+    if (step % 256 == 0 && stop.Reached()) return SearchProgress::kPaused;
     const auto [variable, index] = path_.back();
     const SearchSpace::Node& node = space_->nodes[variable];
     const OrNode& here = or_nodes_[index];
@@ -76,7 +76,7 @@ Aobf::Progress Aobf::Run(const Stop& stop) {
     cursor_.Set(variable, here.best);
     AndNode& choice = and_nodes_[here.first + here.best];
     if (choice.first == kUnexpanded) {
-      if (!ReserveMore()) return Progress::kOutOfMemory;
+      if (!ReserveMore()) return SearchProgress::kOutOfMemory;
       ++expanded_;
       choice.first = links_.size();
       for (const int child : node.children) links_.push_back(FindOrAdd(child));
@@ -86,7 +86,7 @@ Aobf::Progress Aobf::Run(const Stop& stop) {
     while (or_nodes_[links_[choice.first + open]].solved) ++open;
     path_.emplace_back(node.children[open], links_[choice.first + open]);
   }
-  return Progress::kFinished;
+  return SearchProgress::kFinished;
 }
 
 Assignment Aobf::BestAssignment() const {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "lib/search/progress.h"
 #include "lib/search/search_space.h"
 
 namespace bracket {
@@ -13,11 +14,9 @@ namespace bracket {
 // the cheapest partial solution. The first solution that it completes is optimal.
 class Aobf {
  public:
-  enum class Progress { kPaused, kFinished, kOutOfMemory };
-
   Aobf(std::shared_ptr<const SearchSpace> space, std::shared_ptr<MemoryBudget> memory);
 
-  Progress Run(const Stop& stop);
+  SearchProgress Run(const Stop& stop);
 
   double LogUpper() const { return space_->log_bound - or_nodes_[kRoot].cost; }
   // The cheapest partial solution, completed greedily.

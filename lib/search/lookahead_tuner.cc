@@ -104,14 +104,14 @@ void LookaheadTuner::Choose(Aobb& search) {
   for (std::vector<int>& samples : pruned_) samples.clear();
 }
 
-Aobb::Progress LookaheadTuner::Run(Aobb& search, const Stop& slice, double most_work) {
+SearchProgress LookaheadTuner::Run(Aobb& search, const Stop& slice, double most_work) {
   if (next_sample_ == 0) {
     // By then, planning and profiling are a small part of the whole.
     next_sample_ = 1e8 + 5e4 * static_cast<double>(guide_.Space()->nodes.size());
   }
   for (;;) {
-    const Aobb::Progress progress = search.Run(slice, std::min(most_work, next_sample_));
-    if (progress != Aobb::Progress::kPaused || search.work() < next_sample_) return progress;
+    const SearchProgress progress = search.Run(slice, std::min(most_work, next_sample_));
+    if (progress != SearchProgress::kPaused || search.work() < next_sample_) return progress;
     if (!cursor_) PlanCandidates();
     for (int variable = 0; samples_ == 0 && variable < visits_before_.size(); ++variable) {
       visits_before_[variable] = search.visits(variable);

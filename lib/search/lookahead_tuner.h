@@ -21,7 +21,7 @@ class LookaheadTuner {
                  Resources resources);
 
   // As Aobb::Run, always on the same search.
-  Aobb::Progress Run(Aobb& search, const Stop& slice, double most_work = kInfinity);
+  SearchProgress Run(Aobb& search, const Stop& slice, double most_work = kInfinity);
 
   // The variables that look ahead now.
   int chosen() const;

@@ -134,7 +134,7 @@ bool NeighbourhoodSearch::Resolve(Assignment& assignment, double effort,
   if (tree->LogBound() <= weight + 1e-9) return true;
   Aobb search(std::make_shared<SearchSpace>(tree), resources.memory, effort);
   search.Start(weight + 1e-9);
-  const bool finished = search.Run(resources.stop, 2 * effort) == Aobb::Progress::kFinished;
+  const bool finished = search.Run(resources.stop, 2 * effort) == SearchProgress::kFinished;
   for (const Assignment& found : search.Assignments()) consider(found);
   return finished;
 }

@@ -117,13 +117,13 @@ void RankedSearch::Split(const Branch& branch) {
   }
 }
 
-Aobb::Progress RankedSearch::Run(const Stop& stop, double floor, const Listener& listener) {
+SearchProgress RankedSearch::Run(const Stop& stop, double floor, const Listener& listener) {
   floor_ = floor;
   while (!branches_.empty()) {
     Branch branch = branches_.top();
     if (branch.cost >= space_->log_bound - floor_) break;
-    if (stop.Reached()) return Aobb::Progress::kPaused;
-    if (!ReserveRoom()) return Aobb::Progress::kOutOfMemory;
+    if (stop.Reached()) return SearchProgress::kPaused;
+    if (!ReserveRoom()) return SearchProgress::kOutOfMemory;
     if (branch.found) {
       branches_.pop();
       Split(branch);
@@ -144,12 +144,12 @@ Aobb::Progress RankedSearch::Run(const Stop& stop, double floor, const Listener&
       }
     }
     if (!Resolve(branch, stop))
-      return stop.Reached() ? Aobb::Progress::kPaused : Aobb::Progress::kOutOfMemory;
+      return stop.Reached() ? SearchProgress::kPaused : SearchProgress::kOutOfMemory;
     branches_.pop();
     if (branch.cost < kInfinity) branches_.push(branch);
     if (branch.found) floor_ = listener(assignments_.back());
   }
-  return Aobb::Progress::kFinished;
+  return SearchProgress::kFinished;
 }
 
 }  // namespace bracket

@@ -26,7 +26,7 @@ class RankedSearch {
                std::shared_ptr<MemoryBudget> memory);
 
   // `floor` is as the listener would say now.
-  Aobb::Progress Run(const Stop& stop, double floor, const Listener& listener);
+  SearchProgress Run(const Stop& stop, double floor, const Listener& listener);
 
   // A bound on every assignment that the listener has not heard of, but for `best`.
   double LogUnlisted() const;

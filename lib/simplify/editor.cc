@@ -3,16 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "absl/hash/hash.h"
 #include "lib/kernel/eliminate.h"
 
 namespace bracket {
 namespace {
-
-size_t HashOf(const Scope& scope) {
-  size_t hash = 0;
-  for (const int variable : scope) hash = (hash + variable + 1) * 0x9e3779b97f4a7c15;
-  return hash;
-}
 
 void AddTo(std::vector<double>& sums, const std::vector<double>& terms) {
   for (size_t i = 0; i < sums.size(); ++i) sums[i] += terms[i];
@@ -86,7 +81,7 @@ void Editor::Add(Factor factor) {
     changed_variables_.Push(factor.scope[0]);
     return;
   }
-  const auto [entry, fresh] = by_scope_.try_emplace(HashOf(factor.scope), factor_count());
+  const auto [entry, fresh] = by_scope_.try_emplace(absl::HashOf(factor.scope), factor_count());
   if (!fresh && factors_[entry->second].scope == factor.scope) {
     AddTo(factors_[entry->second].log_values, factor.log_values);
   } else {

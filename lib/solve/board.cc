@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/model/cost_scale.h"
+
 namespace bracket {
 namespace {
 
@@ -20,14 +22,19 @@ double EstimateWithin(std::optional<double> guess, double lower, double upper) {
 
 }  // namespace
 
-Board::Board(const FactorGraph& graph, const Query& query) : graph_(graph), query_(query) {
-  if (query.task == Task::kMar) marginals_.emplace(graph, query);
+Board::Board(const Objective& objective, const Query& query, std::function<void(Answer&)> translate)
+    : objective_(objective), query_(query), translate_(std::move(translate)) {
+  if (query.task == Task::kMar) marginals_.emplace(objective.graph(), query);
   if (query.top) ranking_.emplace(*query.top);
 }
 
 void Board::Open(Stop& stop, std::function<void()> on_change) {
+  const std::lock_guard lock(mutex_);
   stop_ = &stop;
   on_change_ = std::move(on_change);
+  brief_.outcome = Outcome::kRunning;
+  brief_.stop_reason = StopReason::kNone;
+  StopIfOver();
 }
 
 double Board::Tolerance(double value) {
@@ -35,18 +42,30 @@ double Board::Tolerance(double value) {
 }
 
 bool Board::Solved() const {
-  if (ranking_ && ranking_->LogLast() < Unlisted() - Tolerance(Unlisted())) return false;
-  return upper_ - lower_ <= Tolerance(lower_) &&
+  if (ranking_ && ranking_->LogLast() < Unlisted() - objective_.Slack(Unlisted())) return false;
+  return upper_ - lower_ <= objective_.Slack(lower_) &&
          (!marginals_ || marginals_->widest_interval() <= kExactWidth);
 }
+
+double Board::Gap() const { return ranking_ ? Unlisted() - ranking_->LogLast() : upper_ - lower_; }
 
 bool Board::WithinGap() const {
   const Limits& limits = query_.limits;
   // Marginals exist only once the evidence is known to be possible.
   const bool narrow = limits.width > 0 && marginals_ && lower_ != kLogZero &&
                       marginals_->widest_interval() <= limits.width;
-  const double gap = ranking_ ? Unlisted() - ranking_->LogLast() : upper_ - lower_;
-  return narrow || (limits.gap > 0 && gap <= limits.gap);
+  return narrow || (limits.gap > 0 && Gap() <= limits.gap);
+}
+
+bool Board::WithinNoise() const {
+  const CostScale* steps = objective_.steps();
+  if (steps == nullptr || steps->Resolves(Unlisted())) return false;
+  return (ranking_ ? Gap() : upper_ - unbounded_) <= 3 * steps->Noise(Unlisted());
+}
+
+void Board::StopIfOver() const {
+  if (stop_ != nullptr && (upper_ == kLogZero || Solved() || WithinGap() || WithinNoise()))
+    stop_->Request();
 }
 
 template <typename Change>
@@ -54,7 +73,7 @@ void Board::Update(Change change) {
   {
     const std::lock_guard lock(mutex_);
     if (!change()) return;
-    if (stop_ != nullptr && (upper_ == kLogZero || Solved() || WithinGap())) stop_->Request();
+    StopIfOver();
   }
   if (on_change_) on_change_();
 }
@@ -62,6 +81,9 @@ void Board::Update(Change change) {
 void Board::OfferUpper(double log_upper) {
   if (!(log_upper < upper_)) return;
   Update([&] {
+    // A method that has offered its best claims that nothing is better, even if the bound refused
+    // it.
+    log_upper = objective_.Proved(std::max(log_upper, unbounded_));
     // Rounding can leave a tight bound just under the lower one. A larger miss stays visible.
     if (log_upper < lower_ && log_upper >= lower_ - 2 * Tolerance(lower_)) log_upper = lower_;
     if (!(log_upper < upper_)) return false;
@@ -83,16 +105,23 @@ void Board::OfferLower(double log_lower) {
   });
 }
 
-double Board::OfferAssignment(const Assignment& assignment) {
+double Board::OfferAssignment(std::span<const int> assignment) {
   for (const Observation& seen : query_.evidence) {
     if (assignment[seen.variable] != seen.state) return kLogZero;
   }
-  const double weight = graph_.LogWeight(assignment);
+  assignment = assignment.first(objective_.graph().domains.size());
+  const Objective::Score score = objective_.Of(assignment);
+  const double weight = score.log_weight;
   Update([&] {
-    const bool listed = ranking_ && ranking_->Offer(assignment, weight);
-    if (!(weight > lower_)) return listed;
+    unbounded_ = std::max(unbounded_, score.log_unbounded);
+    const bool listed = ranking_ && ranking_->Offer(assignment, weight, score.cost);
+    // Doubles tie totals that are over 2^53.
+    const bool cheaper = weight == lower_ && score.cost < brief_.cost;
+    if (!(weight > lower_) && !cheaper) return listed;
     RaiseLower(weight);
-    if (query_.task == Task::kMpe) assignment_ = assignment;
+    if (query_.task != Task::kMpe) return true;
+    assignment_.assign(assignment.begin(), assignment.end());
+    brief_.cost = score.cost;
     return true;
   });
   return weight;
@@ -109,6 +138,7 @@ void Board::OfferChoice(const Assignment& choice, double lower) {
 
 void Board::OfferUnlisted(double log_upper) {
   Update([&] {
+    log_upper = objective_.Proved(log_upper);
     if (!(log_upper < unlisted_)) return false;
     unlisted_ = log_upper;
     upper_ = std::min(upper(), std::max(log_upper, lower()));
@@ -179,9 +209,13 @@ Answer Board::Read(bool detail) const {
         estimate_rank_ ? std::optional(brief_.log_estimate) : std::nullopt, lower_, upper_);
   }
   if (detail) answer.assignment = assignment_;
-  if (ranking_) answer.proved_ranks = ranking_->CountFrom(Unlisted() - Tolerance(Unlisted()));
+  if (ranking_)
+    answer.proved_ranks = ranking_->CountFrom(Unlisted() - objective_.Slack(Unlisted()));
   if (detail && ranking_) answer.solutions = ranking_->solutions();
   if (detail && marginals_ && upper_ != kLogZero) answer.marginals = marginals_->Read();
+  if (const CostScale* steps = objective_.steps(); steps != nullptr && std::isfinite(upper()))
+    answer.cost_bound = upper_ <= lower_ ? answer.cost : steps->LeastTotalUnder(upper_);
+  if (translate_) translate_(answer);
   return answer;
 }
 
@@ -197,7 +231,9 @@ Answer Board::Close(StopReason reason) {
       upper_ = std::min(upper(), lower());
     } else {
       brief_.outcome = Outcome::kStopped;
-      brief_.stop_reason = WithinGap() ? StopReason::kGap : reason;
+      brief_.stop_reason = WithinGap()     ? StopReason::kGap
+                           : WithinNoise() ? StopReason::kFinished
+                                           : reason;
     }
   }
   return Read(true);

@@ -10,6 +10,7 @@
 #include "lib/runtime/stop.h"
 #include "lib/solve/answer.h"
 #include "lib/solve/marginal_board.h"
+#include "lib/solve/objective.h"
 #include "lib/solve/query.h"
 #include "lib/solve/ranking.h"
 
@@ -20,15 +21,18 @@ namespace bracket {
 // over. For meu its bounds are utilities.
 class Board {
  public:
-  // Both must outlive the board.
-  Board(const FactorGraph& graph, const Query& query);
+  // The query must outlive the board. Every answer passes through `translate`, if there is one.
+  Board(const Objective& objective, const Query& query,
+        std::function<void(Answer&)> translate = nullptr);
 
-  // From now on `stop` is requested once the query is solved, impossible or within its gap.
+  // From now on `stop` is requested once the query is solved, impossible or within its gap. A
+  // closed board may be opened again, and keeps its bounds.
   void Open(Stop& stop, std::function<void()> on_change);
   // The last answer. `reason` is why work ended, if the bounds do not say.
   Answer Close(StopReason reason);
   Answer Read(bool detail) const;
 
+  const Objective& objective() const { return objective_; }
   double lower() const { return lower_; }
   double upper() const { return upper_; }
   double elapsed_seconds() const { return SecondsSince(start_); }
@@ -40,7 +44,8 @@ class Board {
   // For sums. The lower bound of an MPE is always the weight of an assignment.
   void OfferLower(double log_lower);
   // Scores an assignment of every variable, which bounds a sum from below too. Returns its weight.
-  double OfferAssignment(const Assignment& assignment);
+  // The states of helper variables at its end are ignored.
+  double OfferAssignment(std::span<const int> assignment);
   // For mmap and meu: states of the chosen variables, and a lower bound on what they are worth.
   void OfferChoice(const Assignment& choice, double lower);
   // For the K best: a bound on every assignment that has not been offered.
@@ -66,10 +71,15 @@ class Board {
   void RaiseLower(double log_lower);
   double Unlisted() const { return std::min(unlisted_, upper()); }
   bool Solved() const;
+  double Gap() const;
   bool WithinGap() const;
+  // Whether a cost network's gap is as small as doubles can make it, and that is no proof.
+  bool WithinNoise() const;
+  void StopIfOver() const;
 
-  const FactorGraph& graph_;
+  const Objective objective_;
   const Query& query_;
+  const std::function<void(Answer&)> translate_;
   const Clock::time_point start_ = Clock::now();
   Stop* stop_ = nullptr;
   std::function<void()> on_change_;
@@ -84,6 +94,7 @@ class Board {
   std::optional<MarginalBoard> marginals_;
   std::optional<Ranking> ranking_;
   double unlisted_ = kInfinity;
+  double unbounded_ = kLogZero;  // the largest Score::log_unbounded
 };
 
 }  // namespace bracket

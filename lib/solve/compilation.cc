@@ -1,6 +1,7 @@
 #include "lib/solve/compilation.h"
 
 #include "absl/strings/str_cat.h"
+#include "lib/model/sum_graph.h"
 #include "lib/solve/algorithms.h"
 #include "lib/solve/named/max_heuristic.h"
 #include "lib/solve/shared_heuristic.h"
@@ -32,6 +33,12 @@ HeuristicCache::Result Compilation::Run(bool grow) {
         absl::StrCat("algorithm ", entry.name,
                      " keeps no tables between queries; auto, mbe-mm, aobb and aobf do"));
   }
+  if (!query_.likelihoods.empty()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("likelihoods: algorithm ", entry.name, " keeps no tables under them"));
+  }
+  std::vector<int>& order = query_.settings.order;
+  if (!order.empty()) order = OrderWithHelpers(model_.definition(), order);
   HeuristicCache::Result heuristic = MaxHeuristic(model_, query_, resources_);
   if (!heuristic.ok() || query_.settings.lookahead.value_or(0) == 0) return heuristic;
   const auto lookahead = NamedLookahead(**heuristic, query_.settings, resources_);

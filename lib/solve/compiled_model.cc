@@ -75,7 +75,7 @@ absl::StatusOr<BucketErrorReport> CompiledModel::BucketErrors(const Query& query
                            query.settings.epsilon.value_or(kDefaultEpsilon)};
   for (const int position : PositionsOf(heuristic.order)) {
     const int parts = heuristic.tree->plan().BucketSize(position);
-    if (parts == 1) continue;
+    if (parts == 1 || heuristic.order[position] >= definition_.variable_count()) continue;
     const BucketError& error = (*errors)->buckets[position];
     report.buckets.push_back(
         {heuristic.order[position], parts, static_cast<int>(error.scope.size()) + 1, error.mean,

@@ -6,14 +6,16 @@
 
 namespace bracket {
 
-bool Ranking::Offer(const Assignment& assignment, double log_weight) {
+bool Ranking::Offer(std::span<const int> states, double log_weight, std::optional<int64_t> cost) {
   if (!(log_weight > LogLast())) return false;
+  Assignment assignment(states.begin(), states.end());
   const size_t hash = absl::Hash<Assignment>()(assignment);
-  const int place = CountFrom(log_weight);
+  int place = CountFrom(log_weight);
   for (int tied = place; tied-- > 0 && solutions_[tied].log_value == log_weight;) {
     if (hashes_[tied] == hash && solutions_[tied].assignment == assignment) return false;
+    if (solutions_[tied].cost > cost) place = tied;
   }
-  solutions_.insert(solutions_.begin() + place, {assignment, log_weight});
+  solutions_.insert(solutions_.begin() + place, {std::move(assignment), log_weight, cost});
   hashes_.insert(hashes_.begin() + place, hash);
   if (solutions_.size() > size_) {
     solutions_.pop_back();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "lib/solve/answer.h"
@@ -7,13 +8,14 @@
 namespace bracket {
 
 // The board's part for the K best: the heaviest distinct assignments so far, best first. Of tied
-// ones, the first offered comes first.
+// ones, the cheapest and then the first offered comes first.
 class Ranking {
  public:
   explicit Ranking(int size) : size_(size) {}
 
   // Returns whether the list changed. An assignment must always come with the same weight.
-  bool Offer(const Assignment& assignment, double log_weight);
+  bool Offer(std::span<const int> states, double log_weight,
+             std::optional<int64_t> cost = std::nullopt);
 
   const std::vector<Solution>& solutions() const { return solutions_; }
   // Zero weight until the list is full.

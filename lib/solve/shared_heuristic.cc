@@ -13,7 +13,7 @@ constexpr double kFirstWork = 1e6;
 HeuristicCache::Result BuildShared(const CompiledModel& model, Task task, double work,
                                    const Resources& resources) {
   std::vector<int> order = SharedOrder(model, work / 2, resources.stop).variables;
-  const auto graph = std::make_shared<FactorGraph>(Renumber(model.graph(), order));
+  const auto graph = std::make_shared<FactorGraph>(Renumber(model.GraphToBound(task), order));
   // What is kept must leave room for queries, which also copy the tables that evidence changes.
   const double bytes = static_cast<double>(resources.memory->available()) / 4;
   std::optional<MiniBucketPlan> plan = PlanWithinBudget(*graph, work, bytes, resources.stop);
@@ -41,7 +41,7 @@ std::shared_ptr<const Heuristic> UseSharedHeuristic(const Job& job) {
       SharedHeuristic(job.model, job.query.task, job.resources);
   if (!heuristic.ok()) return nullptr;
   job.board.SetMethod("compiled tables");
-  job.board.OfferUpper((*heuristic)->tree->LogBound());
+  job.board.OfferUpper((*heuristic)->tree->LogBound() + LogLargestWeight(job.query.likelihoods));
   return *heuristic;
 }
 

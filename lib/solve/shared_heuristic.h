@@ -14,8 +14,8 @@ HeuristicCache::Key SharedKey(Task task);
 HeuristicCache::Result SharedHeuristic(const CompiledModel& model, Task task,
                                        const Resources& resources);
 
-// The same for a job, with its bound offered to the board. Null if the model is not long-lived, or
-// time or memory ran out.
+// The same for a job, with its bound, times the most that likelihoods add, offered to the board.
+// Null if the model is not long-lived, or time or memory ran out.
 std::shared_ptr<const Heuristic> UseSharedHeuristic(const Job& job);
 
 // Spends a small share of the time that a long query has taken on a larger heuristic for the next.

@@ -23,7 +23,8 @@ class Solver {
                                                         Query query);
   ~Solver();
 
-  // Solves on this thread and up to limits.threads - 1 others. Call it once. Reaching a limit or
+  // Solves on this thread and up to limits.threads - 1 others. It may be called again
+  // after it has returned, and then starts over with the bounds that it had. Reaching a limit or
   // `stop` is an answer. The only error is RESOURCE_EXHAUSTED, with the bytes needed, from a named
   // algorithm that cannot fit; it comes before any call of `on_change`.
   //
@@ -41,7 +42,8 @@ class Solver {
   Answer Latest(bool detail = true) const;
 
  private:
-  Solver(std::shared_ptr<const CompiledModel> model, Query query);
+  Solver(std::shared_ptr<const CompiledModel> model, Query query,
+         std::function<void(Answer&)> translate);
 
   const std::shared_ptr<const CompiledModel> model_;
   const Query query_;

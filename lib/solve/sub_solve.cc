@@ -8,9 +8,9 @@
 namespace bracket {
 
 Answer SubSolve(const Job& job, const CompiledModel& model, Query query, double seconds,
-                const SubListener& listener) {
+                const SubListener& listener, const std::optional<Objective>& objective) {
   query.settings.seed = job.query.settings.seed;
-  Board board(model.graph(), query);
+  Board board(objective.value_or(model.graph()), query);
   std::mutex mutex;
   double lower = kLogZero;
   double upper = kInfinity;

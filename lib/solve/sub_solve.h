@@ -15,8 +15,10 @@ struct SubListener {
 
 // Answers another query as a step of `job`: under `auto`, with the job's seed and resources, for at
 // most `seconds`. The query must be valid, with its evidence sorted. Its nodes count as the job's.
+// Its objective is by default the model's graph, helpers included.
 Answer SubSolve(const Job& job, const CompiledModel& model, Query query, double seconds,
-                const SubListener& listener = {});
+                const SubListener& listener = {},
+                const std::optional<Objective>& objective = std::nullopt);
 
 // The same on a model that is made for this one query.
 Answer SubSolve(const Job& job, FactorGraph graph, Query query, double seconds,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -51,6 +52,27 @@ absl::Status CheckEvidence(const Model& model, Evidence& evidence) {
       return Invalid("evidence: variable ", model.Label(variable), " is observed in both state ",
                      model.StateName(variable, evidence[i - 1].state), " and state ",
                      model.StateName(variable, state));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckLikelihoods(const Model& model, const std::vector<Likelihood>& likelihoods) {
+  for (const auto& [variable, weights] : likelihoods) {
+    if (variable < 0 || variable >= model.variable_count()) {
+      return Invalid("likelihoods: there is no variable ", variable, " among the model's ",
+                     model.variable_count());
+    }
+    if (weights.size() != model.domains[variable]) {
+      return Invalid("likelihoods: variable ", model.Label(variable), " has ",
+                     model.domains[variable], " states, and needs a weight for each, not ",
+                     weights.size());
+    }
+    for (int state = 0; state < weights.size(); ++state) {
+      if (std::isfinite(weights[state]) && weights[state] >= 0) continue;
+      return Invalid("likelihoods: the weight of variable ", model.Label(variable), " in state ",
+                     model.StateName(variable, state), " is ", weights[state],
+                     ", and must be finite and 0 or more");
     }
   }
   return absl::OkStatus();
@@ -196,6 +218,7 @@ absl::Status CheckMaximised(const Model& model, const Query& query) {
 absl::Status Validate(const Model& model, Query& query) {
   const std::vector<int>& order = query.settings.order;
   absl::Status status = CheckEvidence(model, query.evidence);
+  status.Update(CheckLikelihoods(model, query.likelihoods));
   status.Update(CheckRanges(query.limits, query.settings));
   status.Update(CheckFit(query));
   status.Update(CheckTop(model, query));

@@ -8,10 +8,6 @@ namespace {
 
 constexpr int kMostStates = 1 << 14;  // the conflicts take a bit for each pair
 
-double MostOf(const Factor& factor) {
-  return *std::max_element(factor.log_values.begin(), factor.log_values.end());
-}
-
 double StatesOf(const FactorGraph& graph) {
   return std::accumulate(graph.domains.begin(), graph.domains.end(), 0.0);
 }
@@ -20,7 +16,7 @@ bool MostlyForbids(const FactorGraph& graph, double affordable) {
   int balance = 0;
   for (const Factor& factor : graph.factors) {
     if (factor.scope.size() < 2) continue;
-    const double most = MostOf(factor);
+    const double most = Maximum(factor);
     const bool forbids =
         std::all_of(factor.log_values.begin(), factor.log_values.end(),
                     [&](double value) { return value == most || most - value > affordable; });
@@ -59,7 +55,7 @@ std::unique_ptr<CliqueRelaxation> CliqueRelaxation::Make(const FactorGraph& grap
   std::vector<double> gains(first.back());
   std::vector<Term> terms;
   for (const Factor& factor : graph.factors) {
-    const double most = MostOf(factor);
+    const double most = Maximum(factor);
     for (size_t entry = 0; entry < factor.log_values.size(); ++entry) {
       const double cost = most - factor.log_values[entry];
       if (factor.scope.size() == 1) {

@@ -4,18 +4,15 @@
 #include <cmath>
 #include <utility>
 
+#include "absl/hash/hash.h"
+#include "absl/types/span.h"
+
 namespace bracket {
 namespace {
 
 double SignOf(Term term) { return 1 - 2 * (term & 1); }
 
 double Clipped(double value) { return std::min(1.0, std::max(-1.0, value)); }
-
-size_t HashOf(std::span<const Term> terms) {
-  size_t hash = 0;
-  for (const Term term : terms) hash = (hash ^ (hash >> 32) ^ (term + 1)) * 0x9e3779b97f4a7c15;
-  return hash;
-}
 
 }  // namespace
 
@@ -31,7 +28,7 @@ SpinProgram::SpinProgram(std::vector<double> gains, double constant, uint64_t se
 
 bool SpinProgram::AddRow(std::span<const Term> terms, int limit, bool equality) {
   if (!equality && terms_.size() > kTermsPerSpin * gains_.size()) return false;
-  if (!row_hashes_.insert(HashOf(terms)).second) return false;
+  if (!row_hashes_.insert(absl::HashOf(absl::MakeConstSpan(terms))).second) return false;
   rows_.push_back(
       {static_cast<uint32_t>(terms_.size()), static_cast<uint32_t>(terms.size()), limit, equality});
   terms_.insert(terms_.end(), terms.begin(), terms.end());
@@ -48,7 +45,7 @@ void SpinProgram::DropIdleRows() {
     const std::span<const Term> own(&terms_[row.first], row.length);
     row.idle = row.equality || row.multiplier > 0 ? 0 : row.idle + 1;
     if (row.idle > kMostIdleRounds) {
-      row_hashes_.erase(HashOf(own));
+      row_hashes_.erase(absl::HashOf(absl::MakeConstSpan(own)));
       continue;
     }
     row.first = terms.size();

@@ -19,7 +19,7 @@ SoftPropagator::SoftPropagator(const FactorGraph& graph, std::vector<int> rank)
   costs_.reserve(graph.Entries());
   long double ceiling = graph.log_constant;
   for (const Factor& factor : graph.factors) {
-    const double most = *std::max_element(factor.log_values.begin(), factor.log_values.end());
+    const double most = Maximum(factor);
     ceiling += most;
     const auto cost = [&](double value) { return value == kLogZero ? kInfinity : most - value; };
     const int arity = static_cast<int>(factor.scope.size());

@@ -59,10 +59,15 @@ std::vector<int> OpenDecisionsAbove(const Model& model, const Diagram& diagram) 
     above[decision.variable] = decision.variable;
     reached.push_back(decision.variable);
   }
-  const std::vector<std::vector<int>> factors_of = FactorsByVariable(model);
+  std::vector<std::vector<int>> children(above.size());
+  for (const Factor& table : model.factors) {
+    for (const int member : table.scope) children[member].push_back(table.scope.back());
+  }
+  for (const NoisyMax& node : model.noisy_nodes) {
+    for (const int parent : node.parents) children[parent].push_back(node.child);
+  }
   for (size_t next = 0; next < reached.size(); ++next) {
-    for (const int index : factors_of[reached[next]]) {
-      const int child = model.factors[index].scope.back();
+    for (const int child : children[reached[next]]) {
       if (above[child] >= 0) continue;
       above[child] = above[reached[next]];
       reached.push_back(child);
@@ -88,14 +93,19 @@ absl::Status CheckDecisions(const Model& model, const Query& query) {
         absl::StrCat("decision ", model.Label(decision.variable),
                      " has no probabilities; observe it to fix it, or ask for meu to choose it"));
   }
-  for (const Observation& seen : query.evidence) {
-    if (above[seen.variable] < 0) continue;
-    return absl::InvalidArgumentError(
-        absl::StrCat("evidence: ", model.Label(seen.variable), " is downstream of decision ",
-                     model.Label(above[seen.variable]),
+  absl::Status status;
+  const auto check_upstream = [&](const char* field, int variable) {
+    if (above[variable] < 0) return;
+    status.Update(absl::InvalidArgumentError(
+        absl::StrCat(field, ": ", model.Label(variable),
+                     above[variable] == variable ? " is" : " is downstream of", " decision ",
+                     model.Label(above[variable]),
                      ", which is still to be made; that has no agreed meaning, so drop the "
-                     "evidence or observe the decision too"));
-  }
+                     "evidence or observe the decision too")));
+  };
+  for (const Observation& seen : query.evidence) check_upstream("evidence", seen.variable);
+  for (const Likelihood& soft : query.likelihoods) check_upstream("likelihoods", soft.variable);
+  if (!status.ok()) return status;
   for (const Decision& decision : model.decisions) {
     if (diagram.observed(decision.variable)) continue;
     for (const int known : decision.informed_by) {

@@ -21,7 +21,8 @@ class Diagram {
     std::vector<int> open;       // the graph's variables that are decisions still to be made
   };
 
-  // Both must outlive it, and the evidence must be valid.
+  // Both must outlive it, and the evidence must be valid. Ancestries need a model without noisy
+  // nodes.
   Diagram(const Model& model, const Evidence& evidence);
 
   bool observed(int variable) const { return observed_[variable] >= 0; }

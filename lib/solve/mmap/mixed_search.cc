@@ -128,14 +128,14 @@ bool MixedSearch::Run(const Stop& slice) {
     }
     search_.RaiseFloor(problem_.Target());
     const int64_t nodes_before = search_.nodes();
-    const Aobb::Progress progress = search_.Run(slice, 1.25 * search_.work() + kLeastWorkPerReport);
+    const SearchProgress progress = search_.Run(slice, 1.25 * search_.work() + kLeastWorkPerReport);
     problem_.job().board.AddNodes(search_.nodes() - nodes_before);
-    running_ = progress != Aobb::Progress::kFinished;
+    running_ = progress != SearchProgress::kFinished;
     const std::vector<Assignment> found = search_.Assignments();
     for (const Assignment& states : found) Report(states);
     upper_ = std::min(upper_, search_.LogUpper());
     problem_.OfferUpper(upper_);
-    if (unfinished_sum_ || progress == Aobb::Progress::kOutOfMemory ||
+    if (unfinished_sum_ || progress == SearchProgress::kOutOfMemory ||
         (!running_ && !found.empty()))
       return false;
     if (!running_) deepening_.Finished(search_.work() - work_before_run_);

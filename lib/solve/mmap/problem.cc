@@ -7,6 +7,7 @@
 #include "lib/buckets/sum_out.h"
 #include "lib/order/pseudo_tree.h"
 #include "lib/simplify/for_sum.h"
+#include "lib/solve/reserve_up_to.h"
 
 namespace bracket {
 
@@ -42,12 +43,8 @@ void MixedProblem::Simplify() {
   for (const int variable : survivors) maximised_[variable] = true;
   slack_ += small.slack;
   trails_.push_back(std::move(small.trail));
-  // Like the model, it exists even when the budget is too small for it.
-  const std::shared_ptr<MemoryBudget>& memory = job_.resources.memory;
   reservation_ = {};
-  reservation_ = Reservation::Make(
-                     memory, static_cast<double>(std::min(3 * graph_.Bytes(), memory->available())))
-                     .value_or(Reservation());
+  reservation_ = ReserveUpTo(job_.resources.memory, 3 * graph_.Bytes());
 }
 
 bool MixedProblem::SumOutNarrow(const Order& order, double most_entries, bool all_or_none) {

@@ -130,6 +130,8 @@ class Methods {
       problem_.OfferUpper(mpe.log_upper + problem_.LogTermCount());
       TakeStart(mpe, mpe.assignment, before, of_problem_);
     }
+    // With helpers, the tables that the model keeps for the MPE are of another graph.
+    if (job_.model.has_helpers()) return;
     if (of_problem_.solved || !Due(of_model_, seconds) || resources_.stop.Reached()) return;
     const double before = job_.board.lower();
     const auto offer = [&](double lower, const Assignment& found) {

@@ -11,14 +11,13 @@ namespace bracket {
 
 absl::StatusOr<StopReason> RunAutoMpe(const Job& whole_job) {
   constexpr double kMostSecondsPerFactor = 2e-7;  // a slower pass was only interrupted
-  std::shared_ptr<const Heuristic> shared = UseSharedHeuristic(whole_job);
   const Clock::time_point start = Clock::now();
   whole_job.board.OfferUpper(SumOfMaxima(whole_job.model.graph()));
   Assignment first =
       BoundInOnePass(whole_job.model.graph(), whole_job.query.evidence, whole_job.resources.stop)
           .assignment;
   if (first.size() != whole_job.model.graph().domains.size()) return Stopped();
-  whole_job.board.OfferAssignment(first);
+  const double first_weight = whole_job.board.OfferAssignment(first);
   // On a very large model, freeing what was built takes a few such passes, and so does the least
   // that simplification can do.
   const double pass_seconds =
@@ -30,13 +29,17 @@ absl::StatusOr<StopReason> RunAutoMpe(const Job& whole_job) {
   if (stop.SecondsLeft() < 6 * pass_seconds) return StopReason::kTime;
   const Job job{whole_job.model, whole_job.query, whole_job.board, whole_job.resources.Until(stop)};
 
-  Workspace workspace(job);
-  workspace.OfferOriginal(std::move(first));
+  Workspace workspace(job, std::move(first), first_weight);
   Schedule schedule(workspace);
-  if (shared) {
+  if (std::shared_ptr<const Heuristic> shared = UseSharedHeuristic(job)) {
+    // Its search waits until the query has taken about as long as updating the tables would.
+    constexpr double kWorkPerSecond = 1e9;
+    const double due = shared->tree->WorkToObserve(RenumberEvidence(*shared, job.query.evidence)) /
+                           kWorkPerSecond -
+                       1e-3;
     std::unique_ptr<Method> search = MakeSharedSearch(workspace, std::move(shared));
-    search->Run(Stop(stop, 0));
-    schedule.Add(std::move(search));
+    if (due <= job.board.elapsed_seconds()) search->Run(Stop(stop, 0));
+    schedule.Add(std::move(search), due);
   }
   job.board.SetMethod("simplification");
   if (!stop.Reached()) workspace.Start();

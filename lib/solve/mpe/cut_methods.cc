@@ -1,6 +1,7 @@
 // The methods that lower the bound with cutting planes.
 
 #include <algorithm>
+#include <cmath>
 
 #include "lib/buckets/cuts/clique_relaxation.h"
 #include "lib/buckets/cuts/cycle_relaxation.h"
@@ -38,6 +39,10 @@ class CyclePursuit : public Method {
     stage_ = std::move(stage);
     const FactorGraph& graph = stage_->graph;
     if (!CycleRelaxation::Applies(graph) || !workspace_.HasTimeFor(*stage_, 2)) return;
+    // Every entry of a table enters every coefficient, so a huge one drowns the others.
+    const double rounding = 0x1p-48 * WidestRange(graph) * std::sqrt(graph.factors.size());
+    const double upper = workspace_.job().board.upper();
+    if (rounding > std::abs(upper - workspace_.job().board.objective().FloorUnder(upper))) return;
     reservation_ = Reservation::Make(workspace_.job().resources.memory,
                                      CycleRelaxation::Bytes(graph) + Annealer::Bytes(graph));
     if (!reservation_) return;

@@ -56,7 +56,7 @@ class DynamicMethod : public Method {
     if (&newest == stage_.get()) return false;
     const double floor = std::max(floor_, workspace_.Target());
     return 2 * newest.entries < stage_->entries ||
-           SumOfMaxima(newest.graph) - floor < 0.7 * (search_->LogUpper() - floor);
+           newest.sum_of_maxima - floor < 0.7 * (search_->LogUpper() - floor);
   }
 
   void Restart(std::shared_ptr<const Stage> stage) {

@@ -28,8 +28,8 @@ bool GuidedSearch::Run(const Stop& slice) {
   }
   const Clock::time_point start = Clock::now();
   const int64_t nodes_before = search_->nodes();
-  Aobb::Progress progress = Aobb::Progress::kFinished;
-  while (progress == Aobb::Progress::kFinished && upper_ > workspace_.Target() &&
+  SearchProgress progress = SearchProgress::kFinished;
+  while (progress == SearchProgress::kFinished && upper_ > workspace_.Target() &&
          !slice.Reached()) {
     if (!running_) {
       search_->Start(deepening_.NextFloor(upper_, workspace_.Target()));
@@ -37,7 +37,7 @@ bool GuidedSearch::Run(const Stop& slice) {
     }
     search_->RaiseFloor(workspace_.Target());
     progress = tuner_.Run(*search_, slice);
-    running_ = progress != Aobb::Progress::kFinished;
+    running_ = progress != SearchProgress::kFinished;
     const std::vector<Assignment> found = search_->Assignments();
     for (const Assignment& assignment : found) offer_(Unnumber(assignment, heuristic_->order));
     upper_ = std::min(upper_, search_->LogUpper());
@@ -47,7 +47,7 @@ bool GuidedSearch::Run(const Stop& slice) {
   }
   workspace_.job().board.AddNodes(search_->nodes() - nodes_before);
   seconds_ += SecondsSince(start);
-  return progress != Aobb::Progress::kOutOfMemory && upper_ > workspace_.Target();
+  return progress != SearchProgress::kOutOfMemory && upper_ > workspace_.Target();
 }
 
 double GuidedSearch::Forecast() const {

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
+
+#include "lib/solve/shared_heuristic.h"
 
 namespace bracket {
 
@@ -12,10 +15,12 @@ bool Schedule::HelpWanted() const {
 
 Schedule::Turn* Schedule::Next() {
   const Stage* stage = workspace_.stage().get();
+  const double now = job_.board.elapsed_seconds();
+  const auto place = [&](const Turn& turn) { return std::pair(turn.due > now, turn.debt); };
   Turn* next = nullptr;
   for (Turn& turn : turns_) {
     const bool rests = turn.resting && turn.stage == stage && turn.lower == job_.board.lower();
-    if (!turn.running && !rests && (next == nullptr || turn.debt < next->debt)) next = &turn;
+    if (!turn.running && !rests && (next == nullptr || place(turn) < place(*next))) next = &turn;
   }
   return next;
 }
@@ -77,6 +82,8 @@ void Schedule::Serve() {
     turn->running = false;
     --running_;
     ++turns_taken_;
+    lock.unlock();
+    if (!stop.Reached()) InvestInSharedHeuristic(job_);
   }
 }
 

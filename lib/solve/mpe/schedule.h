@@ -15,8 +15,11 @@ class Schedule {
  public:
   explicit Schedule(Workspace& workspace) : workspace_(workspace), job_(workspace.job()) {}
 
-  // Methods first run in the order of adding. Add them all before serving.
-  void Add(std::unique_ptr<Method> method) { turns_.push_back({std::move(method)}); }
+  // Methods first run in the order of adding. Add them all before serving. Until the query has
+  // taken `due` seconds, a method runs only if no other can.
+  void Add(std::unique_ptr<Method> method, double due = 0) {
+    turns_.push_back({std::move(method), due});
+  }
 
   // Runs methods on this thread until the job stops or none can do more. Call it on every thread.
   void Serve();
@@ -24,6 +27,7 @@ class Schedule {
  private:
   struct Turn {
     std::unique_ptr<Method> method;
+    double due = 0;
     double seconds = 0;
     double debt = 0;  // its seconds, each slice divided by its weight
     bool running = false;

@@ -4,18 +4,9 @@
 
 #include "lib/order/parents_first.h"
 #include "lib/simplify/for_max.h"
+#include "lib/solve/reserve_up_to.h"
 
 namespace bracket {
-namespace {
-
-// A stage is no larger than the model, which is already in memory, so it exists even when the
-// budget is too small for it. It then takes all that is left.
-Reservation ReserveUpTo(const std::shared_ptr<MemoryBudget>& memory, int64_t bytes) {
-  return Reservation::Make(memory, static_cast<double>(std::min(bytes, memory->available())))
-      .value_or(Reservation());
-}
-
-}  // namespace
 
 std::vector<int> Stage::ModelVariables() const {
   std::vector<int> variables = lineage->trail.survivors;
@@ -23,6 +14,10 @@ std::vector<int> Stage::ModelVariables() const {
     for (int& variable : variables) variable = link->trail.survivors[variable];
   }
   return variables;
+}
+
+Workspace::Workspace(const Job& job, Assignment first, double log_weight) : job_(job) {
+  if (log_weight > kLogZero) best_ = std::make_shared<Assignment>(std::move(first));
 }
 
 std::shared_ptr<const Stage> Workspace::stage() const {
@@ -72,6 +67,7 @@ void Workspace::Install(const Stage* from, std::shared_ptr<const Stage::Lineage>
   Simplified small = SimplifyForMax(Editor(std::move(graph)), sooner);
   auto stage = std::make_shared<Stage>();
   stage->entries = small.graph.Entries();
+  stage->sum_of_maxima = SumOfMaxima(small.graph);
   stage->reservation = ReserveUpTo(resources.memory, small.graph.Bytes());
   stage->graph = std::move(small.graph);
   Reservation for_trail = ReserveUpTo(resources.memory, small.trail.Bytes());
@@ -85,13 +81,9 @@ void Workspace::Install(const Stage* from, std::shared_ptr<const Stage::Lineage>
   if (stage_.get() == from || stage->entries < stage_->entries) stage_ = std::move(stage);
 }
 
-double Workspace::Floor() const {
-  return job_.board.lower() - Board::Tolerance(job_.board.lower());
-}
+double Workspace::Floor() const { return job_.board.objective().FloorUnder(job_.board.lower()); }
 
-double Workspace::Target() const {
-  return job_.board.lower() + Board::Tolerance(job_.board.lower()) / 4;
-}
+double Workspace::Target() const { return job_.board.objective().TargetOver(job_.board.lower()); }
 
 Assignment Workspace::Incumbent(const Stage& stage) const {
   std::unique_lock lock(mutex_);

@@ -20,6 +20,7 @@ struct Stage {
   FactorGraph graph;  // as in Simplified
   std::shared_ptr<const Lineage> lineage;
   int64_t entries = 0;
+  double sum_of_maxima = kInfinity;
   Reservation reservation;
 
   // The model's variable behind each of the stage's.
@@ -30,7 +31,8 @@ struct Stage {
 // the board. Thread-safe.
 class Workspace {
  public:
-  explicit Workspace(const Job& job) : job_(job) {}
+  // The board has scored `first`, an assignment of the model, at `log_weight`.
+  Workspace(const Job& job, Assignment first, double log_weight);
 
   const Job& job() const { return job_; }
   // Makes the first stage from the model under its evidence.

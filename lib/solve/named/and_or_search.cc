@@ -26,21 +26,25 @@ absl::StatusOr<StopReason> RunAobb(const Job& job) {
 
   Aobb search(heuristic.guide.Space(), resources.memory, kInfinity);
   if (*lookahead != nullptr) search.SetLookahead(*lookahead);
-  search.Start(job.board.lower());
+  const Objective& objective = job.board.objective();
+  const auto floor = [&] {
+    return objective.steps() ? objective.TargetOver(job.board.lower()) : job.board.lower();
+  };
+  search.Start(floor());
   LookaheadTuner tuner(heuristic.guide, settings.epsilon, settings.seed, resources);
   for (int64_t reported = 0;;) {
     const double slice = std::clamp(search.work() / 8, kFirstReportWork, kMostReportWork);
-    const Aobb::Progress progress = settings.lookahead
+    const SearchProgress progress = settings.lookahead
                                         ? search.Run(resources.stop, search.work() + slice)
                                         : tuner.Run(search, resources.stop, search.work() + slice);
     job.board.AddNodes(search.nodes() - std::exchange(reported, search.nodes()));
     for (const Assignment& found : search.Assignments()) OfferOrdered(job, heuristic.order, found);
     job.board.OfferUpper(search.LogUpper());
-    if (progress == Aobb::Progress::kOutOfMemory) return StopReason::kMemory;
-    if (progress == Aobb::Progress::kFinished || resources.stop.Reached()) {
+    if (progress == SearchProgress::kOutOfMemory) return StopReason::kMemory;
+    if (progress == SearchProgress::kFinished || resources.stop.Reached()) {
       return StopReason::kFinished;
     }
-    search.RaiseFloor(job.board.lower());
+    search.RaiseFloor(floor());
   }
 }
 
@@ -51,12 +55,12 @@ absl::StatusOr<StopReason> RunAobf(const Job& job) {
   ReportMaxHeuristic(job, **heuristic);
   Aobf search((*heuristic)->guide.Space(), job.resources.memory);
   for (int64_t reported = 0;;) {
-    const Aobf::Progress progress = search.Run(Stop(job.resources.stop, kReportSeconds));
+    const SearchProgress progress = search.Run(Stop(job.resources.stop, kReportSeconds));
     job.board.AddNodes(search.nodes() - std::exchange(reported, search.nodes()));
     OfferOrdered(job, (*heuristic)->order, search.BestAssignment());
     job.board.OfferUpper(search.LogUpper());
-    if (progress == Aobf::Progress::kOutOfMemory) return StopReason::kMemory;
-    if (progress == Aobf::Progress::kFinished || job.resources.stop.Reached()) {
+    if (progress == SearchProgress::kOutOfMemory) return StopReason::kMemory;
+    if (progress == SearchProgress::kFinished || job.resources.stop.Reached()) {
       return StopReason::kFinished;
     }
   }

@@ -56,7 +56,9 @@ HeuristicCache::Key MaxHeuristicKey(const Query& query) {
 
 HeuristicCache::Result MaxHeuristic(const CompiledModel& model, const Query& query,
                                     const Resources& resources) {
-  const auto build = [&] { return BuildMaxHeuristic(model.graph(), query, resources); };
+  const auto build = [&] {
+    return BuildMaxHeuristic(model.GraphToBound(Task::kMpe), query, resources);
+  };
   if (!model.options().long_lived) return build();
   return model.heuristics().Get(MaxHeuristicKey(query), resources.stop, build);
 }

@@ -1,12 +1,42 @@
 // The named MPE algorithms that do not search: be, cte, mbe-mm, fglp and jglp.
 
+#include <algorithm>
+
 #include "lib/buckets/cost_shifter.h"
+#include "lib/order/parents_first.h"
 #include "lib/simplify/reindex.h"
 #include "lib/solve/algorithms.h"
 #include "lib/solve/named/max_heuristic.h"
 #include "lib/solve/named/setup.h"
 
 namespace bracket {
+namespace {
+
+// Shifting between factors needs no elimination order, only a numbering to sweep along.
+OrderedGraph ParentsFirstGraph(const FactorGraph& model, const Evidence& evidence) {
+  OrderedGraph ordered;
+  ordered.order.variables = ParentsFirst(model);
+  ordered.graph =
+      std::make_shared<FactorGraph>(Renumber(Condition(model, evidence), ordered.order.variables));
+  return ordered;
+}
+
+absl::StatusOr<CostShifter::Pointer> ShifterOnFactors(const Job& job, const FactorGraph& graph) {
+  size_t width = 0;
+  for (const Factor& factor : graph.factors) width = std::max(width, factor.scope.size());
+  job.board.SetWidthUsed(static_cast<int>(width));
+  return CostShifter::OnFactors(graph, job.resources);
+}
+
+absl::StatusOr<CostShifter::Pointer> ShifterOnJoinGraph(const Job& job, const FactorGraph& graph) {
+  const absl::StatusOr<MiniBucketPlan> plan =
+      PlanForNamed(graph, job.query.settings, Relaxation::kMax, job.resources);
+  if (!plan.ok()) return plan.status();
+  job.board.SetWidthUsed(plan->width);
+  return CostShifter::OnJoinGraph(graph, *plan, job.resources);
+}
+
+}  // namespace
 
 absl::StatusOr<StopReason> RunExactMpe(const Job& job) {
   const Resources& resources = job.resources;
@@ -36,16 +66,13 @@ absl::StatusOr<StopReason> RunCostShifting(const Job& job) {
   constexpr int kDefaultSweeps = 1000;
   const Resources& resources = job.resources;
   const Settings& settings = job.query.settings;
-  const OrderedGraph ordered = OrderForNamed(job.model.graph(), job.query, resources.stop);
-  const absl::StatusOr<MiniBucketPlan> plan = PlanForNamed(
-      *ordered.graph, settings.algorithm == Algorithm::kJglp ? settings : Settings{.ibound = 1},
-      Relaxation::kMax, resources);
-  if (!plan.ok()) return plan.status();
-  const auto shifter = settings.algorithm == Algorithm::kJglp
-                           ? CostShifter::OnJoinGraph(*ordered.graph, *plan, resources)
-                           : CostShifter::OnFactors(*ordered.graph, resources);
+  const FactorGraph& model = job.model.graph();
+  const bool joined = settings.algorithm == Algorithm::kJglp;
+  const OrderedGraph ordered = joined ? OrderForNamed(model, job.query, resources.stop)
+                                      : ParentsFirstGraph(model, job.query.evidence);
+  const auto shifter =
+      joined ? ShifterOnJoinGraph(job, *ordered.graph) : ShifterOnFactors(job, *ordered.graph);
   if (!shifter.ok()) return shifter.status();
-  job.board.SetWidthUsed(plan->width);
 
   const int sweeps = settings.iterations.value_or(kDefaultSweeps);
   for (int sweep = 1; sweep <= sweeps && !resources.stop.Reached(); ++sweep) {

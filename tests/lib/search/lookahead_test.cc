@@ -187,7 +187,7 @@ TEST_F(LookaheadTest, FollowsThePapersRunningExample) {
   Aobb search(space_, resources_.memory, kInfinity);
   search.SetLookahead(Plan(2, /*full=*/false));
   search.Start(kLogZero);
-  ASSERT_EQ(search.Run(never_), Aobb::Progress::kFinished);
+  ASSERT_EQ(search.Run(never_), SearchProgress::kFinished);
   EXPECT_PRED2(Close, model.LogWeight(search.Assignments().at(0)), Enumerate(model).log_mpe);
 }
 
@@ -213,7 +213,7 @@ TEST_F(LookaheadTest, SearchKeepsItsBoundValidAtEveryPause) {
     double best = kLogZero;
     for (const double floor : {truth + 1, truth + 0.01, kLogZero}) {
       search.Start(floor);
-      for (auto progress = Aobb::Progress::kPaused; progress == Aobb::Progress::kPaused;) {
+      for (auto progress = SearchProgress::kPaused; progress == SearchProgress::kPaused;) {
         progress = search.Run(never_, search.work() + 200);
         ASSERT_GE(search.LogUpper(), truth - Slack(truth));
         for (const Assignment& found : search.Assignments()) {

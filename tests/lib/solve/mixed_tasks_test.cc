@@ -2,13 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include <map>
-#include <mutex>
 #include <numeric>
-#include <set>
 
 #include "lib/generate/generate.h"
-#include "lib/kernel/log_add.h"
 #include "lib/order/constrained_order.h"
 #include "lib/runtime/random.h"
 #include "lib/search/ranked_search.h"
@@ -18,110 +14,12 @@
 #include "lib/solve/mmap/mixed_search.h"
 #include "tests/lib/support/checked_solve.h"
 #include "tests/lib/support/enumeration.h"
+#include "tests/lib/support/mixed_checks.h"
 #include "tests/lib/support/random_model.h"
 #include "tests/lib/support/status.h"
 
 namespace bracket::test {
 namespace {
-
-// Every assignment of positive weight that agrees with the evidence.
-std::vector<Solution> AllSolutions(const FactorGraph& graph, const Evidence& evidence) {
-  std::vector<Solution> all;
-  const FactorGraph given = Condition(graph, evidence);
-  Assignment states(graph.domains.size());
-  for (bool more = true; more;) {
-    Assignment whole = WithEvidence(states, evidence);
-    if (const double weight = graph.LogWeight(whole); weight > kLogZero)
-      all.push_back({std::move(whole), weight});
-    more = false;
-    for (size_t i = 0; i < states.size() && !more; ++i)
-      more = (states[i] = (states[i] + 1) % given.domains[i]) != 0;
-  }
-  return all;
-}
-
-Assignment Cut(const Assignment& states, const std::vector<int>& variables) {
-  Assignment part(variables.size());
-  for (size_t i = 0; i < part.size(); ++i) part[i] = states[variables[i]];
-  return part;
-}
-
-// What each possible choice is worth.
-struct Values {
-  std::map<Assignment, double> of;
-  double best = kLogZero;
-
-  double Of(const Assignment& choice) const {
-    return of.contains(choice) ? of.at(choice) : kLogZero;
-  }
-};
-
-Values ConditionalSumsOf(const FactorGraph& graph, const Query& query) {
-  Values sums;
-  for (const Solution& solution : AllSolutions(graph, query.evidence)) {
-    double& sum =
-        sums.of.try_emplace(Cut(solution.assignment, query.variables), kLogZero).first->second;
-    sum = LogAdd(sum, solution.log_value);
-    sums.best = std::max(sums.best, sum);
-  }
-  return sums;
-}
-
-// Calls `check` on every update, the last included, and returns that.
-Answer Follow(const std::shared_ptr<const CompiledModel>& model, const Query& query,
-              const std::function<void(const Answer&)>& check) {
-  const auto solver = Solver::Create(model, query);
-  EXPECT_TRUE(solver.ok()) << solver.status();
-  if (!solver.ok()) return {};
-  std::mutex mutex;
-  Answer before;
-  const auto review = [&](const Answer& answer) {
-    EXPECT_GE(answer.log_lower, before.log_lower);
-    EXPECT_LE(answer.log_upper, before.log_upper);
-    EXPECT_GE(answer.utility_lower, before.utility_lower);
-    EXPECT_LE(answer.utility_upper, before.utility_upper);
-    EXPECT_GE(answer.proved_ranks, before.proved_ranks);
-    check(before = answer);
-  };
-  const Stop never;
-  const absl::StatusOr<Answer> last = (*solver)->Run(never, [&] {
-    const std::lock_guard lock(mutex);
-    review((*solver)->Latest());
-  });
-  review(last.value());
-  return *last;
-}
-
-void CheckChoice(const Values& truth, const Answer& answer, double lower, double upper) {
-  EXPECT_LE(lower, upper);
-  EXPECT_GE(upper, truth.best - Slack(truth.best)) << answer.method;
-  if (lower > kLogZero) {
-    EXPECT_LE(lower, truth.Of(answer.assignment) + Slack(lower)) << answer.method;
-  }
-  if (answer.outcome == Outcome::kSolved) {
-    EXPECT_TRUE(truth.best > kLogZero && Close(lower, truth.best));
-  }
-}
-
-void CheckMmap(const Values& truth, const Answer& answer) {
-  CheckChoice(truth, answer, answer.log_lower, answer.log_upper);
-}
-
-// From one variable to all that are not observed, in no particular order.
-Query RandomMmap(const FactorGraph& graph, uint64_t seed) {
-  Random random(seed);
-  Query query{.task = Task::kMmap, .evidence = RandomEvidence(graph, seed)};
-  if (query.evidence.size() == graph.domains.size()) query.evidence.clear();
-  std::sort(query.evidence.begin(), query.evidence.end());
-  query.variables.resize(graph.domains.size());
-  std::iota(query.variables.begin(), query.variables.end(), 0);
-  for (const Observation& seen : query.evidence) std::erase(query.variables, seen.variable);
-  random.Shuffle(query.variables);
-  if (!query.variables.empty())
-    query.variables.resize(1 + random.Below(static_cast<int>(query.variables.size())));
-  query.limits.threads = 1 + static_cast<int>(seed % 2);
-  return query;
-}
 
 // A job outside any solver, for the parts that the schedule does not need on models this small.
 struct Rig {
@@ -222,34 +120,6 @@ TEST(Mmap, SearchAgreesWithEliminationOnGrids) {
   }
 }
 
-std::vector<double> SortedWeights(const std::vector<Solution>& solutions) {
-  std::vector<double> weights(solutions.size());
-  for (size_t i = 0; i < weights.size(); ++i) weights[i] = solutions[i].log_value;
-  std::sort(weights.rbegin(), weights.rend());
-  return weights;
-}
-
-void CheckRanking(const FactorGraph& graph, const Query& query, const std::vector<double>& truth,
-                  const Answer& answer) {
-  std::set<Assignment> distinct;
-  ASSERT_LE(answer.solutions.size(), std::min<size_t>(*query.top, truth.size()));
-  for (int rank = 0; rank < answer.solutions.size(); ++rank) {
-    const Solution& solution = answer.solutions[rank];
-    const bool right = distinct.insert(solution.assignment).second &&
-                       solution.assignment == WithEvidence(solution.assignment, query.evidence) &&
-                       solution.log_value == graph.LogWeight(solution.assignment) &&
-                       (rank == 0 || solution.log_value <= answer.solutions[rank - 1].log_value) &&
-                       (rank >= answer.proved_ranks || Close(solution.log_value, truth[rank]));
-    ASSERT_TRUE(right) << "rank " << rank;
-  }
-  if (!truth.empty()) {
-    EXPECT_GE(answer.log_upper, truth[0] - Slack(truth[0]));
-  }
-  if (answer.outcome == Outcome::kRunning) return;
-  EXPECT_EQ(answer.outcome, truth.empty() ? Outcome::kImpossible : Outcome::kSolved);
-  EXPECT_EQ(answer.proved_ranks, std::min<size_t>(*query.top, truth.size()));
-}
-
 TEST(Top, AgreesWithEnumeration) {
   for (uint64_t seed = 0; seed < 160; ++seed) {
     SCOPED_TRACE(seed);
@@ -332,34 +202,12 @@ Model RandomDiagram(uint64_t seed) {
   return model;
 }
 
-Values ExpectedUtilitiesOf(const Model& model, const Evidence& evidence) {
-  std::vector<int> decisions;
-  decisions.reserve(model.decisions.size());
-  for (const Decision& decision : model.decisions) decisions.push_back(decision.variable);
-  Values values;
-  std::map<Assignment, double> masses;
-  for (const auto& [states, log_weight, cost] : AllSolutions(model, evidence)) {
-    masses[Cut(states, decisions)] += std::exp(log_weight);
-    for (const UtilityTable& utility : model.utilities) {
-      values.of[Cut(states, decisions)] +=
-          std::exp(log_weight) * utility.values[TableIndex(utility.scope, model.domains, states)];
-    }
-  }
-  for (auto& [choice, value] : values.of)
-    values.best = std::max(values.best, value /= masses[choice]);
-  return values;
-}
-
-std::shared_ptr<const CompiledModel> CompiledDiagram(Model model) {
-  return std::make_shared<CompiledModel>(std::move(model), CompiledModel::Options{});
-}
-
 TEST(Meu, AgreesWithEnumeration) {
   int answered = 0;
   for (uint64_t seed = 0; seed < 300; ++seed) {
     SCOPED_TRACE(seed);
     const Model diagram = RandomDiagram(seed);
-    const auto model = CompiledDiagram(diagram);
+    const auto model = Compiled(diagram);
     Query query{.task = Task::kMeu, .evidence = RandomEvidence(diagram, seed)};
     if (const auto solver = Solver::Create(model, query); !solver.ok()) {
       EXPECT_THAT(solver, IsRefusedWith("is downstream of decision"));
@@ -410,11 +258,10 @@ TEST(Meu, ChoosesALongChainOfDecisions) {
   }
   model.utilities = {{"reward", {2 * kSteps}, {-10, 100}}, {"cost", {1}, {0, -2}}};
   const double best = -12 + 110 * std::pow(0.99, kSteps);
-  const Answer last =
-      Follow(CompiledDiagram(model), {.task = Task::kMeu}, [&](const Answer& answer) {
-        EXPECT_LE(answer.utility_lower, best + Slack(best));
-        EXPECT_GE(answer.utility_upper, best - Slack(best));
-      });
+  const Answer last = Follow(Compiled(model), {.task = Task::kMeu}, [&](const Answer& answer) {
+    EXPECT_LE(answer.utility_lower, best + Slack(best));
+    EXPECT_GE(answer.utility_upper, best - Slack(best));
+  });
   EXPECT_EQ(last.outcome, Outcome::kSolved);
   EXPECT_EQ(last.assignment, Assignment(kSteps, 1));
 }

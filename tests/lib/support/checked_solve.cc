@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "tests/lib/support/enumeration.h"
+#include "tests/lib/support/mixed_checks.h"
 
 namespace bracket::test {
 namespace {
@@ -41,8 +42,6 @@ void CheckUpdate(const FactorGraph& graph, const Query& query, const Truth& trut
   EXPECT_LE(answer.log_lower, value + Slack(value));
   EXPECT_GE(answer.log_upper, value - Slack(value));
   EXPECT_LE(answer.log_lower, answer.log_upper);
-  EXPECT_GE(answer.log_lower, before.log_lower);
-  EXPECT_LE(answer.log_upper, before.log_upper);
   if (answer.outcome == Outcome::kSolved) {
     EXPECT_GT(value, kLogZero);
     EXPECT_NEAR(answer.log_lower, answer.log_upper, Slack(value));
@@ -69,31 +68,54 @@ void CheckUpdate(const FactorGraph& graph, const Query& query, const Truth& trut
 
 }  // namespace
 
-std::shared_ptr<const CompiledModel> Compiled(FactorGraph graph, bool long_lived) {
-  return std::make_shared<CompiledModel>(
-      std::move(graph),
-      CompiledModel::Options{std::make_shared<MemoryBudget>(int64_t{4} << 30), long_lived});
-}
-
-Answer CheckedSolve(const std::shared_ptr<const CompiledModel>& model, const Query& query) {
-  const Truth truth = Enumerate(model->graph(), query.evidence);
+Answer Follow(const std::shared_ptr<const CompiledModel>& model, const Query& query,
+              const std::function<void(const Answer&)>& check) {
   const auto solver = Solver::Create(model, query);
   EXPECT_TRUE(solver.ok()) << solver.status();
   if (!solver.ok()) return {};
   std::mutex mutex;
   Answer before;
+  const auto review = [&](const Answer& answer) {
+    EXPECT_GE(answer.log_lower, before.log_lower);
+    EXPECT_LE(answer.log_upper, before.log_upper);
+    EXPECT_GE(answer.utility_lower, before.utility_lower);
+    EXPECT_LE(answer.utility_upper, before.utility_upper);
+    EXPECT_GE(answer.proved_ranks, before.proved_ranks);
+    check(before = answer);
+  };
   const Stop never;
   const absl::StatusOr<Answer> last = (*solver)->Run(never, [&] {
     const std::lock_guard lock(mutex);
-    Answer answer = (*solver)->Latest();
-    CheckUpdate(model->graph(), query, truth, before, answer);
-    before = std::move(answer);
+    review((*solver)->Latest());
   });
   EXPECT_TRUE(last.ok()) << last.status();
   if (!last.ok()) return {};
   EXPECT_NE(last->outcome, Outcome::kRunning);
-  CheckUpdate(model->graph(), query, truth, before, *last);
+  review(*last);
   return *last;
+}
+
+Answer CheckedSolve(const std::shared_ptr<const CompiledModel>& model, const Query& query) {
+  const Model plain = SpelledOut(model->definition(), query.likelihoods);
+  if (query.task == Task::kMmap) {
+    const Values truth = ConditionalSumsOf(plain, query);
+    return Follow(model, query, [&](const Answer& answer) { CheckMmap(truth, answer); });
+  }
+  if (query.task == Task::kMeu) {
+    const Values truth = ExpectedUtilitiesOf(plain, query.evidence);
+    return Follow(model, query, [&](const Answer& answer) {
+      CheckChoice(truth, answer, answer.utility_lower, answer.utility_upper);
+    });
+  }
+  const Truth truth = Enumerate(plain, query.evidence);
+  std::vector<double> ranks;
+  if (query.top) ranks = SortedWeights(AllSolutions(plain, query.evidence));
+  Answer before;
+  return Follow(model, query, [&](const Answer& answer) {
+    CheckUpdate(plain, query, truth, before, answer);
+    if (query.top) CheckRanking(plain, query, ranks, answer);
+    before = answer;
+  });
 }
 
 }  // namespace bracket::test

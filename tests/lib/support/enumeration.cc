@@ -1,5 +1,7 @@
 #include "tests/lib/support/enumeration.h"
 
+#include <numeric>
+
 namespace bracket::test {
 namespace {
 
@@ -48,7 +50,69 @@ class Enumerator {
   Assignment assignment_;
 };
 
+// By the definition: the distribution of the strongest draw, one parent after another.
+double NoisyProbability(const NoisyMax& node, const Assignment& states) {
+  const size_t size = node.leak.size();
+  std::vector<double> held = node.leak;
+  for (size_t i = 0; i < node.parents.size(); ++i) {
+    std::vector<double> next(size);
+    for (size_t old = 0; old < size; ++old) {
+      for (size_t drawn = 0; drawn < size; ++drawn) {
+        next[node.first_is_strongest ? std::min(old, drawn) : std::max(old, drawn)] +=
+            held[old] * node.causes[i][states[node.parents[i]] * size + drawn];
+      }
+    }
+    held = std::move(next);
+  }
+  return held[states[node.child]];
+}
+
+double LogOfCosts(const Model& model, const Assignment& states) {
+  long double total = model.costs->constant;  // exact for 64 bits
+  for (size_t i = 0; i < model.factors.size(); ++i) {
+    const int64_t cost =
+        model.costs->tables[i][TableIndex(model.factors[i].scope, model.domains, states)];
+    if (cost == Costs::kForbidden) return kLogZero;
+    total += cost;
+  }
+  if (total >= model.costs->bound) return kLogZero;
+  return static_cast<double>(-total / std::pow(10.0L, model.costs->decimals));
+}
+
 }  // namespace
+
+bool NextEntry(const Scope& scope, const std::vector<int>& domains, Assignment& states) {
+  for (size_t i = scope.size(); i-- > 0;) {
+    if (++states[scope[i]] < domains[scope[i]]) return true;
+    states[scope[i]] = 0;
+  }
+  return false;
+}
+
+Model SpelledOut(Model model, const std::vector<Likelihood>& likelihoods) {
+  Assignment states(model.domains.size());
+  if (model.costs) {
+    Factor joint{Scope(states.size())};
+    std::iota(joint.scope.begin(), joint.scope.end(), 0);
+    do {
+      joint.log_values.push_back(LogOfCosts(model, states));
+    } while (NextEntry(joint.scope, model.domains, states));
+    model = {{model.domains, {std::move(joint)}}};
+  }
+  for (const NoisyMax& node : model.noisy_nodes) {
+    Factor& table = model.factors.emplace_back(Factor{node.parents});
+    table.scope.push_back(node.child);
+    do {
+      table.log_values.push_back(std::log(NoisyProbability(node, states)));
+    } while (NextEntry(table.scope, model.domains, states));
+  }
+  model.noisy_nodes.clear();
+  for (const Likelihood& likelihood : likelihoods) {
+    Factor& table = model.factors.emplace_back(Factor{{likelihood.variable}});
+    for (const double weight : likelihood.weights) table.log_values.push_back(std::log(weight));
+  }
+  return model;
+}
 
 Truth Enumerate(const FactorGraph& graph, const Evidence& evidence) {
   Truth truth;

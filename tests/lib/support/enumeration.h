@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "lib/model/evidence.h"
-#include "lib/model/factor_graph.h"
+#include "lib/model/model.h"
 
 namespace bracket::test {
 
@@ -18,6 +18,13 @@ struct Truth {
 
 // Visits every assignment that agrees with `evidence`.
 Truth Enumerate(const FactorGraph& graph, const Evidence& evidence = {});
+
+// The model times the likelihoods as factors alone, by none of the library's code: a table for each
+// noisy node, and one over all variables for a cost network.
+Model SpelledOut(Model model, const std::vector<Likelihood>& likelihoods = {});
+
+// Moves to the next entry of a table over `scope`. False after the last, which leads to the first.
+bool NextEntry(const Scope& scope, const std::vector<int>& domains, Assignment& states);
 
 // How far a bound may miss the truth. It is finite, so that an infinite truth stays infinite when
 // the slack is added or taken away.
