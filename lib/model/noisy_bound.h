@@ -11,6 +11,7 @@ struct NoisyBoundOptions {
   // For each variable, whether each state is still possible. An empty list allows all.
   std::vector<std::vector<bool>> allowed;
   std::vector<Assignment> exact_at;  // where the bound must equal the model
+  double most_expanded = 0;  // a node with no more rows than this gets its whole table in any case
 };
 
 // Plain factors that bound a model with noisy nodes from above, for maximising. The variables are

@@ -28,6 +28,7 @@ Annealer::Annealer(const FactorGraph& graph, uint64_t seed)
   fields_.resize(first_state_.back());
   values_.reserve(graph.Entries());
   const double penalty = 4 * std::max(1.0, WidestRange(graph));
+  least_gain_ = std::max(1e-9, 1e-14 * penalty);
   for (const Factor& factor : graph.factors) {
     const auto start = static_cast<int64_t>(values_.size());
     const double most = Maximum(factor);
@@ -88,7 +89,6 @@ void Annealer::MoveTo(const Assignment& assignment) {
 }
 
 const Assignment& Annealer::Climb(const Assignment& start, const Stop& stop) {
-  constexpr double kLeastGain = 1e-9;  // above the drift of the fields
   sweeps_left_ = 0;
   MoveTo(start);
   for (bool moved = true; moved;) {
@@ -97,7 +97,7 @@ const Assignment& Annealer::Climb(const Assignment& start, const Stop& stop) {
       if (variable % 1024 == 0 && stop.Reached()) return states_;
       const double* field = FieldOf(variable);
       const int best = ArgMax({field, static_cast<size_t>(graph_.domains[variable])});
-      if (field[best] <= field[states_[variable]] + kLeastGain) continue;
+      if (field[best] <= field[states_[variable]] + least_gain_) continue;
       Move(variable, best);
       moved = true;
     }
@@ -112,7 +112,7 @@ double Annealer::TypicalLoss() {
     double least = kInfinity;
     for (int state = 0; state < graph_.domains[variable]; ++state) {
       const double loss = std::abs(field[states_[variable]] - field[state]);
-      if (loss > 1e-7) least = std::min(least, loss);
+      if (loss > 100 * least_gain_) least = std::min(least, loss);
     }
     if (least < kInfinity) losses.push_back(least);
   }

@@ -65,6 +65,7 @@ class Annealer {
 
   int64_t runs_ = 0;
   int64_t sweeps_left_ = 0;
+  double least_gain_ = 0;  // above the drift of the fields
   double temperature_ = 0;
   double cooling_ = 0;
 };

@@ -113,11 +113,12 @@ double Board::OfferAssignment(std::span<const int> assignment) {
   const Objective::Score score = objective_.Of(assignment);
   const double weight = score.log_weight;
   Update([&] {
-    unbounded_ = std::max(unbounded_, score.log_unbounded);
+    const bool nearer = score.log_unbounded > unbounded_;
+    if (nearer) unbounded_ = score.log_unbounded;
     const bool listed = ranking_ && ranking_->Offer(assignment, weight, score.cost);
     // Doubles tie totals that are over 2^53.
     const bool cheaper = weight == lower_ && score.cost < brief_.cost;
-    if (!(weight > lower_) && !cheaper) return listed;
+    if (!(weight > lower_) && !cheaper) return listed || nearer;
     RaiseLower(weight);
     if (query_.task != Task::kMpe) return true;
     assignment_.assign(assignment.begin(), assignment.end());

@@ -55,7 +55,7 @@ void Schedule::Serve() {
   Workers& workers = job_.resources.workers;
   for (;;) {
     workers.HelpWhile([&] { return HelpWanted(); });
-    if (stop.Reached()) return;
+    if (stop.Reached() || workspace_.stage()->graph.domains.empty()) return;
     std::unique_lock lock(mutex_);
     Turn* turn = Next();
     if (turn == nullptr) {

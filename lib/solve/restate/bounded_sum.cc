@@ -31,8 +31,9 @@ class BoundedSum {
     }
     log_spread_ = LogLargestWeight(job.query.likelihoods);
     for (const int size : summed) log_spread_ += std::log(size);
-    const CostScale& scale = *job.model.cost_scale();
-    log_excluded_ = log_spread_ + scale.LogCutoff() + 0x1p-50 * std::abs(scale.LogCutoff());
+    log_excluded_ = log_spread_ + job.model.cost_scale()->LogCutoff();
+    // Subtracting it must not turn the rounding of a sum that is all excluded into a lower bound.
+    log_excluded_ += 4 * Board::Tolerance(log_excluded_);
   }
 
   absl::StatusOr<StopReason> Run() {

@@ -18,6 +18,8 @@ namespace {
 class Relaxer {
  public:
   explicit Relaxer(const Job& job) : job_(job), users_(job.model.definition()) {
+    // A named algorithm has no list to close the gap with, and its order may not suit a chain.
+    if (job.query.settings.algorithm != Algorithm::kAuto) options_.most_expanded = 1 << 14;
     for (const int size : users_.domains) options_.allowed.emplace_back(size, true);
     for (const Observation& seen : job.query.evidence) {
       options_.allowed[seen.variable].flip();

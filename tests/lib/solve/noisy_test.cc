@@ -78,7 +78,7 @@ Evidence RandomFindings(const Model& model, uint64_t seed) {
   return evidence;
 }
 
-// Equal causes with the given priors, and a child that is the last variable.
+// Independent causes, and a child that is the last variable.
 Model WideNoisyOr(const std::vector<double>& priors, const std::vector<double>& strengths) {
   const int count = static_cast<int>(priors.size());
   Model model{{std::vector(count + 1, 2)}};
@@ -186,6 +186,13 @@ TEST(NoisyNodes, OfFortyParentsMatchTheirClosedForms) {
   const Answer mpe = solve(Task::kMpe);
   EXPECT_NEAR(mpe.log_lower, best, 1e-9);
   EXPECT_EQ(mpe.assignment.size(), 41);
+  for (const Algorithm algorithm : {Algorithm::kBe, Algorithm::kAobb, Algorithm::kMbe, Algorithm::kFglp}) {
+    const Answer last = Follow(model, {.evidence = {{40, 1}}, .settings = {algorithm}}, [&](const Answer& answer) {
+      EXPECT_LE(answer.log_lower, best + 1e-9);
+      EXPECT_GE(answer.log_upper, best - 1e-9);
+    });
+    EXPECT_TRUE(Finished(last) || algorithm == Algorithm::kMbe || algorithm == Algorithm::kFglp);
+  }
 
   for (const Settings& settings : {Settings{}, Settings{Algorithm::kAobb, 2}}) {
     const BucketErrorReport report =
