@@ -5,9 +5,9 @@
 
 namespace bracket::server {
 
-ActiveCalls::Call::Call(ActiveCalls& calls) : calls_(calls), stop_(calls.all_, kInfinity) {
+ActiveCalls::Call::Call(ActiveCalls& calls, std::string id)
+    : calls_(calls), stop_(calls.all_, kInfinity), id_(std::move(id)) {
   const std::lock_guard lock(calls_.mutex_);
-  id_ = absl::StrCat(absl::Hex(calls_.ids_.Next(), absl::kZeroPad16));
   calls_.stops_[id_] = &stop_;
 }
 
@@ -17,6 +17,11 @@ ActiveCalls::Call::~Call() {
 }
 
 ActiveCalls::ActiveCalls() : ids_(std::chrono::system_clock::now().time_since_epoch().count()) {}
+
+std::string ActiveCalls::NewId() {
+  const std::lock_guard lock(mutex_);
+  return absl::StrCat(absl::Hex(ids_.Next(), absl::kZeroPad16));
+}
 
 bool ActiveCalls::StopOne(const std::string& id) {
   const std::lock_guard lock(mutex_);

@@ -16,20 +16,21 @@ class ActiveCalls {
   // Listed from construction to destruction.
   class Call {
    public:
-    explicit Call(ActiveCalls& calls);
+    // `id` is from NewId.
+    Call(ActiveCalls& calls, std::string id);
     ~Call();
 
-    const std::string& id() const { return id_; }
     Stop& stop() { return stop_; }
 
    private:
     ActiveCalls& calls_;
     Stop stop_;
-    std::string id_;
+    const std::string id_;
   };
 
   ActiveCalls();
 
+  std::string NewId();
   // False if no call has this id.
   bool StopOne(const std::string& id);
   // Stops later calls too.

@@ -8,12 +8,11 @@
 #include <optional>
 #include <string>
 
+#include "server/exit_status.h"
 #include "server/machine.h"
 
 // The parts of a command line that bracketd and bracket share.
 namespace bracket::server {
-
-inline constexpr int kBadUsageStatus = 2;
 
 inline void AddThreadsOption(CLI::App& app, const std::function<void(const int&)>& set,
                              const std::string& help) {

@@ -28,22 +28,22 @@ absl::Status CheckModelName(const std::string& name) {
   return absl::OkStatus();
 }
 
+absl::Status NameTaken(const std::string& name) {
+  return absl::AlreadyExistsError(absl::StrCat(
+      "name: a model named ", Quoted(name), " is already loaded; ask to replace it, or unload it"));
+}
+
 absl::Status Registry::CheckAdd(const std::string& name, bool replace) const {
   const std::lock_guard lock(mutex_);
   return CheckAddLocked(name, replace);
 }
 
 absl::Status Registry::CheckAddLocked(const std::string& name, bool replace) const {
-  if (!replace && models_.contains(name)) {
-    return absl::AlreadyExistsError(
-        absl::StrCat("name: a model named ", Quoted(name),
-                     " is already loaded; ask to replace it, or unload it"));
-  }
-  return CheckModelName(name);
+  return !replace && models_.contains(name) ? NameTaken(name) : CheckModelName(name);
 }
 
 absl::Status Registry::Add(ModelHandle model, bool replace) {
-  const std::string name = model.summary.name();
+  const std::string name = model->summary.name();
   const std::lock_guard lock(mutex_);
   BRACKET_RETURN_IF_ERROR(CheckAddLocked(name, replace));
   std::swap(models_[name], model);  // the old model goes with the argument, after the lock
@@ -70,9 +70,14 @@ std::vector<v1::Model> Registry::List(const std::string& after, int count) const
   std::vector<v1::Model> page;
   for (auto next = models_.upper_bound(after); next != models_.end() && page.size() < count;
        ++next) {
-    page.push_back(next->second.summary);
+    page.push_back(next->second->summary);
   }
   return page;
+}
+
+int Registry::size() const {
+  const std::lock_guard lock(mutex_);
+  return static_cast<int>(models_.size());
 }
 
 }  // namespace bracket::server

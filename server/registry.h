@@ -15,11 +15,15 @@ namespace bracket::server {
 // INVALID_ARGUMENT unless `name` would be safe as a file's name and on a line of a log.
 absl::Status CheckModelName(const std::string& name);
 
-// A copy keeps the model alive, whatever the registry does meanwhile.
-struct ModelHandle {
+struct ServedModel {
   v1::Model summary;
   std::shared_ptr<const CompiledModel> compiled;
 };
+// Keeps the model alive, whatever the registry does meanwhile.
+using ModelHandle = std::shared_ptr<const ServedModel>;
+
+// The error for a load whose name is taken.
+absl::Status NameTaken(const std::string& name);
 
 // The loaded models by name. Thread-safe; no model is built or freed under its lock.
 class Registry {
@@ -31,6 +35,7 @@ class Registry {
   absl::StatusOr<ModelHandle> Find(const std::string& name) const;
   // The first `count` models whose names sort after `after`.
   std::vector<v1::Model> List(const std::string& after, int count) const;
+  int size() const;
 
  private:
   absl::Status CheckAddLocked(const std::string& name, bool replace) const;

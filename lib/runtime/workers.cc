@@ -1,6 +1,9 @@
 #include "lib/runtime/workers.h"
 
+#include <system_error>
+
 #include "lib/runtime/stop.h"
+#include "lib/runtime/thread_group.h"
 
 namespace bracket {
 
@@ -21,18 +24,28 @@ void Workers::ParallelFor(int64_t count, absl::FunctionRef<void(int64_t)> body) 
   }
   Loop loop{body, count};
   std::unique_lock lock(mutex_);
-  while (pool_.size() + 1 < threads_) {
-    pool_.emplace_back([this] {
-      std::unique_lock own_lock(mutex_);
-      HelpUntil(own_lock, 0, [this] { return closing_; });
-    });
-  }
+  StartPool();
   const int64_t number = ++opened_;
   open_.emplace_back(number, &loop);
   ++changes_;
   changed_.notify_all();
   while (loop.started < count) RunOne(loop, lock);
   HelpUntil(lock, number, [&] { return loop.finished == count; });
+  if (loop.failure) std::rethrow_exception(loop.failure);
+}
+
+void Workers::StartPool() {
+  try {
+    while (pool_.size() + 1 < threads_) {
+      pool_.emplace_back([this, group = ThreadGroup::OfThisThread()] {
+        const ThreadGroup::Member member(group);
+        std::unique_lock lock(mutex_);
+        HelpUntil(lock, 0, [this] { return closing_; });
+      });
+    }
+  } catch (const std::system_error&) {
+    // The system has no more threads to give, and those that there are can do the work.
+  }
 }
 
 void Workers::HelpWhile(absl::FunctionRef<bool()> needed) {
@@ -49,8 +62,14 @@ void Workers::RunOne(Loop& loop, std::unique_lock<std::mutex>& lock) {
     std::erase_if(open_, [&](const auto& entry) { return entry.second == &loop; });
   }
   lock.unlock();
-  loop.body(index);
+  std::exception_ptr failure;
+  try {
+    loop.body(index);
+  } catch (...) {
+    failure = std::current_exception();
+  }
   lock.lock();
+  if (!loop.failure) loop.failure = failure;
   if (++loop.finished == loop.count) {
     ++changes_;
     changed_.notify_all();

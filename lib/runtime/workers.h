@@ -3,6 +3,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <cstdint>
+#include <exception>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -20,7 +21,8 @@ class Workers {
   int threads() const { return threads_; }
 
   // Runs body(0) to body(count - 1), started in that order, on this thread and on any idle ones.
-  // May be nested, and called from several threads at once.
+  // May be nested, and called from several threads at once. If a body throws, the others still run,
+  // and this thread then throws the first exception.
   void ParallelFor(int64_t count, absl::FunctionRef<void(int64_t)> body);
 
   // From inside a loop's body: helps with the loops of other threads for as long as `needed` holds.
@@ -32,8 +34,10 @@ class Workers {
     int64_t count;
     int64_t started = 0;
     int64_t finished = 0;
+    std::exception_ptr failure;
   };
 
+  void StartPool();
   // Runs one iteration of `loop`, which must have some left, with `lock` released meanwhile.
   void RunOne(Loop& loop, std::unique_lock<std::mutex>& lock);
   // Runs an iteration of a loop opened after `after` others, or else spins for a moment. False if

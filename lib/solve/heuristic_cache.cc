@@ -47,22 +47,28 @@ HeuristicCache::Result HeuristicCache::Build(Entry& entry, std::unique_lock<std:
   }
   if (result.ok()) {
     ++compilations_;
-    if (!entry.heuristic || (*result)->tree->LogBound() <= entry.heuristic->tree->LogBound()) {
-      entry.heuristic = *result;
-    }
-    result = entry.heuristic;
+    const std::shared_ptr<const Heuristic> old = entry.heuristic.Peek();
+    const bool better = !old || (*result)->tree->LogBound() <= old->tree->LogBound();
+    result = better ? Keep(entry, *std::move(result)) : old;
   }
-  // Half of the memory stays free for queries.
   for (auto other = entries_.end(); other != entries_.begin();) {
     --other;
-    const bool full =
-        entries_.size() > kMostEntries ||
-        (memory_ && memory_->used() > memory_->limit() / 2 && other->heuristic.use_count() == 1);
-    if (!other->building && (!other->heuristic || (full && &*other != &entry))) {
-      other = entries_.erase(other);
-    }
+    const bool surplus = entries_.size() > kMostEntries && &*other != &entry;
+    if (!other->building && (surplus || !other->heuristic.Peek())) other = entries_.erase(other);
   }
   return result;
+}
+
+std::shared_ptr<const Heuristic> HeuristicCache::Keep(Entry& entry,
+                                                      std::shared_ptr<const Heuristic> heuristic) {
+  // The tree's copy of the graph outlives the query that made it, and so needs a reservation.
+  const int64_t graph_bytes = heuristic->tree->graph().Bytes();
+  const int64_t bytes = heuristic->tree->bytes() + graph_bytes;
+  if (memory_ && memory_->shelf()) {
+    heuristic = WithReservation(std::move(heuristic), Reservation::Force(memory_, graph_bytes));
+  }
+  entry.heuristic = Kept<Heuristic>(memory_, heuristic, bytes);
+  return heuristic;
 }
 
 HeuristicCache::Result HeuristicCache::Get(const Key& key, const Stop& stop,
@@ -70,9 +76,12 @@ HeuristicCache::Result HeuristicCache::Get(const Key& key, const Stop& stop,
   std::unique_lock lock(mutex_);
   for (;;) {
     Entry& entry = Touch(key);
-    if (entry.heuristic || !entry.building) {
+    const std::shared_ptr<const Heuristic> held = entry.heuristic.Use();
+    if (held || !entry.building) {
       ++entry.uses;
-      return entry.heuristic ? entry.heuristic : Build(entry, lock, build);
+      if (held) return held;
+      entry.effort = 0;
+      return Build(entry, lock, build);
     }
     if (stop.Reached()) return absl::CancelledError("stopped while the tables were being compiled");
     built_.wait_for(lock, std::chrono::milliseconds(2));
@@ -84,9 +93,8 @@ HeuristicCache::Result HeuristicCache::Grow(const Key& key, double effort,
   std::unique_lock lock(mutex_);
   Entry& entry = Touch(key);
   if (entry.building) return nullptr;
-  if (entry.heuristic && (entry.heuristic->tree->plan().exact || effort < 2 * entry.effort)) {
-    return entry.heuristic;
-  }
+  const std::shared_ptr<const Heuristic> held = entry.heuristic.Peek();
+  if (held && (held->tree->plan().exact || effort < 2 * entry.effort)) return held;
   Result result = Build(entry, lock, build);
   if (result.ok()) entry.effort = effort;
   return result;
@@ -126,8 +134,8 @@ void HeuristicCache::Describe(ModelSummary& summary) const {
   const std::lock_guard lock(mutex_);
   summary.compilations = compilations_;
   for (const Entry& entry : entries_) {
-    if (entry.heuristic)
-      summary.heuristics.push_back(SummaryOf(entry.key, *entry.heuristic, entry.uses));
+    if (const std::shared_ptr<const Heuristic> held = entry.heuristic.Peek())
+      summary.heuristics.push_back(SummaryOf(entry.key, *held, entry.uses));
   }
 }
 

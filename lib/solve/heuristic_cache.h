@@ -9,13 +9,14 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "lib/order/order.h"
+#include "lib/runtime/kept.h"
 #include "lib/solve/compiled_model.h"
 #include "lib/solve/heuristic.h"
 
 namespace bracket {
 
-// What a model keeps between queries: its best order, and heuristics, least recently used out
-// first. Thread-safe.
+// What a model keeps between queries: its best order, and heuristics, which the memory budget may
+// evict while no query uses them. Thread-safe.
 class HeuristicCache {
  public:
   struct Key {
@@ -51,7 +52,7 @@ class HeuristicCache {
  private:
   struct Entry {
     Key key;
-    std::shared_ptr<const Heuristic> heuristic;
+    Kept<Heuristic> heuristic;
     double effort = 0;
     bool building = false;
     int64_t uses = 0;
@@ -59,6 +60,7 @@ class HeuristicCache {
 
   // Finds or adds the entry, and marks it as the most recently used.
   Entry& Touch(const Key& key);
+  std::shared_ptr<const Heuristic> Keep(Entry& entry, std::shared_ptr<const Heuristic> heuristic);
   Result Build(Entry& entry, std::unique_lock<std::mutex>& lock, absl::FunctionRef<Result()> build);
 
   const std::shared_ptr<MemoryBudget> memory_;

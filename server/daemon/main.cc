@@ -1,15 +1,21 @@
-// bracketd: serves models over gRPC until SIGTERM or SIGINT.
+// bracketd: serves models over gRPC and HTTP until SIGTERM or SIGINT.
 
+#include <google/protobuf/stubs/logging.h>
+#include <grpc/support/log.h>
+#include <unistd.h>
+
+#include <atomic>
 #include <csignal>
-#include <iostream>
+#include <cstdlib>
 #include <string>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
-#include "server/command_line.h"
+#include "absl/synchronization/mutex.h"
+#include "server/daemon/flags.h"
+#include "server/daemon/memory_governor.h"
 #include "server/errors.h"
-#include "server/model_folder.h"
+#include "server/exit_status.h"
+#include "server/monitor/monitor.h"
 #include "server/service.h"
 #include "server/transport/grpc_server.h"
 #include "server/transport/http_server.h"
@@ -17,79 +23,98 @@
 namespace bracket::server {
 namespace {
 
-struct Address {
-  std::string host;  // an IPv6 address has its brackets
-  int port = 0;
+constexpr int kLongestShutdownSeconds = 26;
+constexpr int kLastLinesSeconds = 2;
 
-  std::string Text() const { return absl::StrCat(host, ":", port); }
-  std::string BareHost() const {
-    return std::string(absl::StripSuffix(absl::StripPrefix(host, "["), "]"));
-  }
-};
+std::atomic<Log*> library_log = nullptr;
 
-struct Flags {
-  Address grpc{"127.0.0.1", 50051};
-  Address http{"127.0.0.1", 8080};
-  std::string models;
-  Service::Options service;
-};
-
-void AddAddressOption(CLI::App& app, const std::string& name, Address& address,
-                      const std::string& help) {
-  const auto parse = [name, &address](const std::string& text) {
-    const size_t colon = text.rfind(':');
-    if (colon == 0 || colon == std::string::npos ||
-        !absl::SimpleAtoi(text.substr(colon + 1), &address.port) || address.port < 0 ||
-        address.port > 65535) {
-      throw CLI::ValidationError(name, text + " is not HOST:PORT");
-    }
-    address.host = text.substr(0, colon);
+// gRPC and protobuf would write to standard error themselves, and wait for a stalled reader.
+void SendLibraryMessagesTo(Log* log) {
+  library_log = log;
+  static constexpr auto kWrite = [](std::string_view message) {
+    if (Log* log = library_log) log->Write(LogLine("warning", "library").Text("message", message));
   };
-  app.add_option_function<std::string>(name, parse, help + " [" + address.Text() + "]")
-      ->type_name("HOST:PORT");
+  gpr_set_log_function([](gpr_log_func_args* entry) { kWrite(entry->message); });
+  google::protobuf::SetLogHandler([](google::protobuf::LogLevel, const char*, int,
+                                     const std::string& message) { kWrite(message); });
 }
 
-std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
-  CLI::App app("Serves anytime inference on graphical models over gRPC.", "bracketd");
-  AddAddressOption(app, "--listen", flags.grpc, "Where to serve gRPC");
-  AddAddressOption(app, "--http", flags.http, "Where to serve HTTP");
-  app.add_option("--models", flags.models, "Load each model file in this folder")->type_name("DIR");
-  AddMemoryOption(
-      app, [&](int64_t bytes) { flags.service.memory_bytes = bytes; },
-      "For all tables and searches together [half of the machine's]");
-  AddThreadsOption(
-      app, [&](int threads) { flags.service.threads = threads; },
-      "The most for one query [all cores]");
-  return ParseOrExplain(app, argc, argv);
+// Nothing is lost by leaving early: models are on disk before they are acknowledged.
+void ExitWithin(int seconds) {
+  std::signal(SIGALRM, [](int) { std::_Exit(0); });
+  alarm(seconds);
 }
 
-void Log(const std::string& line) { std::cerr << "bracketd: " + line + "\n"; }
+absl::Status CheckGuarded(const char* option, const Address& address) {
+  if (address.IsLoopback()) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat(
+      option, " ", address.Text(),
+      " is not a loopback address, and nothing authenticates callers. Give --token-file FILE "
+      "(BRACKET_TOKEN_FILE), with a token such as `openssl rand -hex 32` makes, or --tls-client-ca "
+      "FILE. If something else guards the port, give --allow-unauthenticated."));
+}
 
-absl::Status Serve(Flags flags) {
+absl::Status Serve(Flags flags, const sigset_t& endings, Log& log) {
+  BRACKET_ASSIGN_OR_RETURN(const Access access, Access::Load(flags.access));
+  if (!access.authenticates() && !flags.allow_unauthenticated) {
+    BRACKET_RETURN_IF_ERROR(CheckGuarded("--listen", flags.grpc));
+    BRACKET_RETURN_IF_ERROR(CheckGuarded("--http", flags.http));
+  }
+  const std::unique_ptr<Observer> monitor = MakeMonitor(log);
+  flags.service.observer = monitor.get();
   Service service(flags.service);
-  if (!flags.models.empty()) {
-    BRACKET_ASSIGN_OR_RETURN(const auto reports, LoadModelFolder(service, flags.models));
-    for (const std::string& report : reports) Log(report);
+  const MemoryGovernor governor(service.memory());
+
+  // Until there is something to finish, these signals end the process at once.
+  pthread_sigmask(SIG_UNBLOCK, &endings, nullptr);
+  BRACKET_ASSIGN_OR_RETURN(const auto reports, service.LoadModelsFolder());
+  pthread_sigmask(SIG_BLOCK, &endings, nullptr);
+  for (const std::string& report : reports) {
+    log.Write(LogLine("warning", "folder").Text("message", report));
   }
 
-  // The servers' threads inherit this mask, so that only sigwait sees these signals.
-  sigset_t endings;
-  sigemptyset(&endings);
-  sigaddset(&endings, SIGINT);
-  sigaddset(&endings, SIGTERM);
-  pthread_sigmask(SIG_BLOCK, &endings, nullptr);
-
-  BRACKET_ASSIGN_OR_RETURN(const auto grpc, GrpcServer::Start(service, flags.grpc.Text()));
+  BRACKET_ASSIGN_OR_RETURN(auto grpc, GrpcServer::Start(service, flags.grpc.Text(), access));
+  flags.grpc.port = grpc->port();
   BRACKET_ASSIGN_OR_RETURN(const auto http,
                            HttpServer::Start(flags.http.BareHost(), flags.http.port));
-  flags.grpc.port = grpc->port();
   flags.http.port = http->port();
-  Log("serving gRPC on " + flags.grpc.Text() + " and HTTP on " + flags.http.Text());
+  log.WritePlain("bracketd: serving gRPC on " + flags.grpc.Text() + " and HTTP on " +
+                 flags.http.Text());
 
   int ending = 0;
   sigwait(&endings, &ending);
-  Log("shutting down");
+  ExitWithin(kLongestShutdownSeconds);
+  log.Write(LogLine("info", "shutdown").Text("message", "shutting down"));
+  grpc.reset();  // HTTP goes on meanwhile, to report that the server is not serving
   return absl::OkStatus();
+}
+
+int Run(const Flags& flags) {
+  MemoryGovernor::TuneAllocator(flags.service.memory_bytes, flags.service.threads);
+  // Debian builds Abseil with this on, and it slows every lock in gRPC.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+  // A closed log and a full quota are errors to report, not reasons to die.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  // All later threads inherit this mask, so that only the main one sees these signals.
+  sigset_t endings;
+  sigemptyset(&endings);
+  for (const int ending : {SIGINT, SIGTERM}) {
+    sigaddset(&endings, ending);
+    std::signal(ending, [](int) { std::_Exit(0); });
+  }
+  pthread_sigmask(SIG_BLOCK, &endings, nullptr);
+
+  Log log(stderr);
+  SendLibraryMessagesTo(&log);
+  const absl::Status status = Serve(flags, endings, log);
+  SendLibraryMessagesTo(nullptr);
+  if (status.ok()) {
+    ExitWithin(kLastLinesSeconds);
+    return 0;
+  }
+  log.WritePlain(absl::StrCat("bracketd: ", status.message()));
+  return absl::IsInvalidArgument(status) ? kBadUsageStatus : 1;
 }
 
 }  // namespace
@@ -97,11 +122,7 @@ absl::Status Serve(Flags flags) {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only a mistake in declaring the options would throw.
 int main(int argc, char** argv) {
-  namespace server = bracket::server;
-  server::Flags flags;
-  if (const auto exit_status = server::ParseFlags(argc, argv, flags)) return *exit_status;
-  const absl::Status status = server::Serve(flags);
-  if (status.ok()) return 0;
-  server::Log(std::string(status.message()));
-  return absl::IsInvalidArgument(status) ? server::kBadUsageStatus : 1;
+  bracket::server::Flags flags;
+  if (const auto exit_status = bracket::server::ParseFlags(argc, argv, flags)) return *exit_status;
+  return bracket::server::Run(flags);
 }

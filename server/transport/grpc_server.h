@@ -4,6 +4,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "server/access.h"
 #include "server/service.h"
 
 namespace bracket::server {
@@ -12,10 +13,12 @@ namespace bracket::server {
 class GrpcServer {
  public:
   // `address` is HOST:PORT, where port 0 means any free one. `service` must outlive the server.
+  // Health and reflection need no token.
   static absl::StatusOr<std::unique_ptr<GrpcServer>> Start(Service& service,
-                                                           const std::string& address);
-  // Reports that it is not serving, shuts the service down, and waits a few seconds at most for
-  // clients to take their last answers.
+                                                           const std::string& address,
+                                                           const Access& access = {});
+  // Reports that it is not serving, shuts the service down, waits for the queries to end, and then
+  // a few seconds at most for clients to take their last answers.
   virtual ~GrpcServer() = default;
 
   virtual int port() const = 0;

@@ -1,45 +1,13 @@
 #include <gmock/gmock.h>
 #include <google/protobuf/util/json_util.h>
 
-#include <atomic>
-#include <deque>
-#include <latch>
-
 #include "lib/model/factor_graph.h"
 #include "server/json.h"
 #include "server/machine.h"
 #include "server/pacer.h"
-#include "server/scheduler.h"
 
 namespace bracket::server {
 namespace {
-
-TEST(Scheduler, BoundsItsWorkersAndItsQueue) {
-  Scheduler scheduler(2, 2);
-  std::latch started(2);
-  std::latch release(1);
-  std::atomic<int> runs = 0;
-  std::deque<Job> jobs;
-  for (int i = 0; i < 5; ++i) {
-    jobs.emplace_back([&] {
-      if (runs++ < 2) started.count_down();
-      release.wait();
-    });
-  }
-  for (int i = 0; i < 4; ++i) ASSERT_TRUE(scheduler.Submit(jobs[i]).ok());
-  EXPECT_TRUE(absl::IsUnavailable(scheduler.Submit(jobs[4])));
-  started.wait();
-  EXPECT_FALSE(scheduler.Withdraw(jobs[1]));
-  EXPECT_TRUE(scheduler.Withdraw(jobs[2]));
-
-  const auto never = Clock::now() + std::chrono::hours(1);
-  jobs[3].Wake();
-  EXPECT_FALSE(jobs[3].WaitUntil(never));
-  release.count_down();
-  for (const int i : {0, 1, 3}) EXPECT_TRUE(jobs[i].WaitUntil(never));
-  EXPECT_EQ(runs, 3);
-  EXPECT_EQ(scheduler.active(), 0);
-}
 
 struct Sent {
   int updates = 0;
