@@ -9,7 +9,9 @@ services:
       dockerfile: docker/Dockerfile
     environment:
       BRACKET_TOKEN_FILE: /run/secrets/token
-    secrets: [token]
+    secrets:
+      - source: token
+        mode: 0444
     ports:
       - 127.0.0.1:50051:50051
       - 127.0.0.1:8080:8080
