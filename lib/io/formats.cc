@@ -2,8 +2,11 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "lib/io/cfn.h"
 #include "lib/io/compression.h"
+#include "lib/io/ergo.h"
 #include "lib/io/file.h"
+#include "lib/io/libdai.h"
 #include "lib/io/network/bif.h"
 #include "lib/io/network/hugin.h"
 #include "lib/io/network/writers.h"
@@ -12,6 +15,7 @@
 #include "lib/io/source.h"
 #include "lib/io/status_macros.h"
 #include "lib/io/uai.h"
+#include "lib/io/wcsp.h"
 
 namespace bracket {
 namespace {
@@ -24,15 +28,14 @@ struct Format {
   absl::StatusOr<Parsed<std::string>> (*write)(const Model& model) = nullptr;
 };
 
-absl::StatusOr<Parsed<Model>> ReadUaiModel(std::string_view bytes, std::string_view file_name,
-                                           const ReadOptions& /*options*/) {
-  BRACKET_ASSIGN_OR_RETURN(Parsed<FactorGraph> graph, ReadUai(bytes, file_name));
-  return Parsed<Model>{{std::move(graph.value)}, std::move(graph.warnings)};
-}
-
 // The first is the format of a name without a suffix.
 constexpr Format kFormats[] = {
-    {".uai", ReadUaiModel},
+    {".uai", ReadUai, WritePortableUai},
+    {".lg", ReadLg, WriteLg},
+    {".erg", ReadErgo},
+    {".fg", ReadLibDai},
+    {".wcsp", ReadWcsp, WriteWcsp},
+    {".cfn", ReadCfn, WriteCfn},
     {".bif", ReadBif, WriteBif},
     {".net", ReadHuginNet},
     {".xdsl", ReadXdsl},

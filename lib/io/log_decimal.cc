@@ -52,6 +52,11 @@ double LogFromDigits(std::string_view text) {
   return static_cast<double>(std::log(mantissa) + (exponent + written) * kLogTen);
 }
 
+void AppendShortest(double value, std::string& text) {
+  char buffer[32];
+  text.append(buffer, std::to_chars(buffer, std::end(buffer), value).ptr);
+}
+
 }  // namespace
 
 double LogOfDecimal(std::string_view text) {
@@ -61,21 +66,37 @@ double LogOfDecimal(std::string_view text) {
 }
 
 void AppendDecimalOfLog(double log_value, std::string& text) {
-  constexpr double kLargestPlainLog = 700;
-  if (log_value != kLogZero && std::abs(log_value) > kLargestPlainLog) {
+  const double value = std::exp(log_value);
+  if (log_value != kLogZero && !HasPlainLog(value)) {
     const long double exponent = std::floor(log_value / kLogTen);
     const auto mantissa = static_cast<double>(std::exp(log_value - exponent * kLogTen));
     absl::StrAppendFormat(&text, "%.16fe%.0f", mantissa, static_cast<double>(exponent));
     return;
   }
-  // Twelve digits restore a value that was typed, such as 0.1, which exp(log(0.1)) is not.
-  constexpr int kTypedDigits = 12;
-  const double value = std::exp(log_value);
+  // Fewer digits restore a value that was typed, such as 0.1, which exp(log(0.1)) is not.
   char buffer[32];
-  char* const limit = std::end(buffer);
-  char* end = std::to_chars(buffer, limit, value, std::chars_format::general, kTypedDigits).ptr;
-  if (LogOfDecimal({buffer, end}) != log_value) end = std::to_chars(buffer, limit, value).ptr;
-  text.append(buffer, end);
+  for (int digits = 12; digits <= 16; ++digits) {
+    char* const end =
+        std::to_chars(buffer, std::end(buffer), value, std::chars_format::general, digits).ptr;
+    if (LogOfDecimal({buffer, end}) != log_value) continue;
+    text.append(buffer, end);
+    return;
+  }
+  double best = value;
+  for (const double near : {std::nextafter(value, 0.0), std::nextafter(value, kInfinity), value}) {
+    if (std::log(near) == log_value) best = near;
+  }
+  AppendShortest(best, text);
+}
+
+double ParseLog(std::string_view text) {
+  const double value = ParseDouble(text);
+  if (value <= -kLogOutOfRange) return kLogZero;
+  return value < kLogOutOfRange ? value : kNan;
+}
+
+void AppendLog(double log_value, std::string& text) {
+  AppendShortest(std::max(log_value, -kLogOutOfRange), text);
 }
 
 }  // namespace bracket

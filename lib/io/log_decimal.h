@@ -19,7 +19,16 @@ inline bool HasPlainLog(double value) {
 // NaN unless all of `text` is a non-negative number whose exponent is within the limit.
 double LogOfDecimal(std::string_view text);
 
-// Appends exp(log_value), in enough digits to give the same log to rounding.
+// Appends exp(log_value), in few digits that give the same log: exactly if it is the log of a
+// normal double, and otherwise to rounding.
 void AppendDecimalOfLog(double log_value, std::string& text);
+
+// Where a file holds the logs themselves, minus this or less stands for a weight of zero, since
+// not every program reads "-inf".
+inline constexpr double kLogOutOfRange = 1e30;
+
+// NaN unless all of `text` is a number below that limit.
+double ParseLog(std::string_view text);
+void AppendLog(double log_value, std::string& text);
 
 }  // namespace bracket

@@ -32,13 +32,15 @@ uint64_t BytesBefore(uint64_t mark) { return ((mark & -mark) >> 7) - 1; }
 
 }  // namespace
 
-TableReader::TableReader(Tokens& tokens)
+TableReader::TableReader(Tokens& tokens, TableEntries entries)
     : tokens_(tokens),
+      entries_(entries),
       slot_bits_(std::clamp<int>(std::bit_width(tokens.rest().size() / 128), 4, 12)),
       // No token is all ones, which is sixteen bytes long.
       recent_(size_t{1} << slot_bits_, {~uint64_t{0}, ~uint64_t{0}}) {}
 
 size_t TableReader::Read(std::span<double> log_values) {
+  if (entries_ == TableEntries::kLogs) return ReadLogs(log_values);
   constexpr size_t kRun = 256;
   size_t filled = 0;
   while (filled < log_values.size()) {
@@ -135,7 +137,18 @@ size_t TableReader::ReadRemembering(std::span<double> log_values) {
   return filled;
 }
 
+size_t TableReader::ReadLogs(std::span<double> log_values) {
+  for (size_t filled = 0; filled < log_values.size(); ++filled) {
+    log_values[filled] = ParseLog(tokens_.Next());
+    if (std::isnan(log_values[filled])) return filled;
+  }
+  return log_values.size();
+}
+
 absl::Status TableReader::BadEntry(const std::string& what) const {
+  if (entries_ == TableEntries::kLogs) {
+    return tokens_.Unexpected(what, absl::StrCat("a logarithm below ", kLogOutOfRange));
+  }
   const std::string_view text = tokens_.last();
   if (text.starts_with('-') && !std::isnan(LogOfDecimal(text.substr(1)))) {
     return tokens_.Error(

@@ -10,13 +10,16 @@
 
 namespace bracket {
 
+// What a file's entries are.
+enum class TableEntries { kWeights, kLogs };
+
 // Reads runs of decimal values as logs. Most models repeat a few spellings, so it remembers recent
 // ones, and a repeat costs neither a parse nor a logarithm. Where most spellings are new, it stops
 // looking for a while.
 class TableReader {
  public:
   // `tokens` must outlive this object.
-  explicit TableReader(Tokens& tokens);
+  TableReader(Tokens& tokens, TableEntries entries);
 
   // Returns how many entries it filled. If that is not all, BadEntry says why.
   size_t Read(std::span<double> log_values);
@@ -33,7 +36,10 @@ class TableReader {
   size_t ReadRemembering(std::span<double> log_values);
   size_t ReadDirectly(std::span<double> log_values);
 
+  size_t ReadLogs(std::span<double> log_values);
+
   Tokens& tokens_;
+  TableEntries entries_;
   int slot_bits_;
   std::vector<Spelling> recent_;
   int64_t excess_misses_ = 0;  // over the hits, of late

@@ -26,7 +26,7 @@ constexpr char kModel[] =
     "BAYES\n3\n2 3 1\n3\n1 0\n2 1 0\n0\n\n2\n0.25 0.5\n6\n1 2 0 4e0 5 6\n1\n7\n";
 
 // From a block of the exact size, so that AddressSanitizer sees a read past the end.
-absl::StatusOr<Parsed<FactorGraph>> Read(const std::string& text) {
+absl::StatusOr<Parsed<Model>> Read(const std::string& text) {
   const std::vector<char> bytes(text.begin(), text.end());
   return ReadUai({bytes.data(), bytes.size()}, "m.uai");
 }
