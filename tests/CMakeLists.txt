@@ -7,6 +7,7 @@ if(BRACKET_SERVICE)
   add_subdirectory(client)
 endif()
 add_subdirectory(bench)
+add_subdirectory(fuzz)
 
 # install/ builds the examples as their users do. This target only shows them to the linter.
 if(BRACKET_SERVICE)
