@@ -48,6 +48,7 @@ ModelSummary CompiledModel::Describe(const Stop& stop) const {
   summary.induced_width =
       SharedOrder(*this, heuristics_->order() ? 0 : kOrderSteps, stop).induced_width;
   heuristics_->Describe(summary);
+  trees_->Describe(summary);
   return summary;
 }
 
@@ -56,6 +57,7 @@ absl::StatusOr<HeuristicSummary> CompiledModel::Compile(const Query& query,
   Compilation compilation(*this, query, stop);
   const HeuristicCache::Result heuristic = compilation.Run(/*grow=*/true);
   if (!heuristic.ok()) return compilation.Explain(heuristic.status());
+  trees_->Invest(query, kInfinity, compilation.resources().stop);
   return compilation.Summary(**heuristic);
 }
 

@@ -69,6 +69,8 @@ class CompiledModel {
     std::shared_ptr<MemoryBudget> memory;
     // False when only one query will come, which then compiles nothing for others' sake.
     bool long_lived = true;
+    // Whether a small or medium model may answer from a cluster tree, in place of the schedules.
+    bool cluster_tree = true;
   };
 
   // The model must be valid, as the readers in lib/io make it.

@@ -33,6 +33,12 @@ Solver::~Solver() = default;
 absl::StatusOr<Answer> Solver::Run(const Stop& stop, std::function<void()> on_change) {
   const Limits& limits = query_.limits;
   Stop own_stop(stop, limits.seconds - board_->elapsed_seconds());
+  TreeCache& trees = model_->trees();
+  if (model_->options().long_lived) trees.Invest(query_, 1, own_stop);
+  if (std::optional<Answer> answer = AnswerFromTree(own_stop.SecondsLeft()))
+    return *std::move(answer);
+
+  const Clock::time_point start = Clock::now();
   Workers workers(limits.threads);
   const auto memory = std::make_shared<MemoryBudget>(limits.memory_bytes, model_->options().memory);
   // A model that was loaded for this query alone counts against its limit.
@@ -45,12 +51,15 @@ absl::StatusOr<Answer> Solver::Run(const Stop& stop, std::function<void()> on_ch
       RunQuery({*model_, query_, *board_, {own_stop, workers, memory}});
   if (!reason.ok() && !absl::IsCancelled(reason.status())) return reason.status();
   if (stop.Requested()) return board_->Close(StopReason::kCancelled);
-  return board_->Close(own_stop.Reached() || !reason.ok() ? StopReason::kTime : *reason);
+  Answer answer = board_->Close(own_stop.Reached() || !reason.ok() ? StopReason::kTime : *reason);
+  if (answer.outcome == Outcome::kSolved) trees.NoteSolve(query_, SecondsSince(start));
+  return answer;
 }
 
-std::optional<Answer> Solver::AnswerAtOnce() const {
-  std::optional<Answer> answer = model_->trees().AnswerAtOnce(query_);
-  if (answer) answer->elapsed_seconds = board_->elapsed_seconds();
+std::optional<Answer> Solver::AnswerFromTree(double seconds) const {
+  Answer answer;
+  if (!model_->trees().Solve(query_, seconds, answer)) return std::nullopt;
+  answer.elapsed_seconds = board_->elapsed_seconds();
   return answer;
 }
 

@@ -35,7 +35,7 @@ class Solver {
 
   // In place of Run: the exact answer, if the model has a compiled cluster tree that gives it in
   // about a millisecond or less. Otherwise empty, at once, and Run may follow.
-  std::optional<Answer> AnswerAtOnce() const;
+  std::optional<Answer> AnswerAtOnce() const { return AnswerFromTree(0); }
 
   // Thread-safe. Without `detail`, the assignment and the marginals are left out, and the cost does
   // not depend on the model.
@@ -44,6 +44,7 @@ class Solver {
  private:
   Solver(std::shared_ptr<const CompiledModel> model, Query query,
          std::function<void(Answer&)> translate);
+  std::optional<Answer> AnswerFromTree(double seconds) const;
 
   const std::shared_ptr<const CompiledModel> model_;
   const Query query_;

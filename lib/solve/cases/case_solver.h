@@ -21,16 +21,23 @@ class CaseSolver {
   // Compiles what pays for so many more cases.
   void Expect(int64_t cases, const Stop& stop);
 
-  // The answer stays valid until the next call. Errors are those of Solver.
+  // The answer stays valid until the next call. A case that the model's cluster tree answers
+  // allocates nothing, and its answer has no time. Errors are those of Solver.
   absl::StatusOr<const Answer*> Solve(const Evidence& evidence, const Stop& stop);
 
  private:
   CaseSolver(std::shared_ptr<const CompiledModel> model, Query shared)
-      : model_(std::move(model)), shared_(std::move(shared)) {}
+      : model_(std::move(model)),
+        query_(std::move(shared)),
+        shared_observations_(query_.evidence.size()) {}
+
+  bool SolveOnTree(const Evidence& evidence);
 
   const std::shared_ptr<const CompiledModel> model_;
-  const Query shared_;
-  Answer answer_;
+  Query query_;  // with the current case's evidence after the shared
+  const size_t shared_observations_;
+  Answer from_tree_;
+  absl::StatusOr<Answer> from_solver_;
 };
 
 }  // namespace bracket

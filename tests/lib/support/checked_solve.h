@@ -12,7 +12,8 @@ template <typename Source = FactorGraph>
 std::shared_ptr<const CompiledModel> Compiled(Source source, bool long_lived = true) {
   return std::make_shared<CompiledModel>(
       std::move(source),
-      CompiledModel::Options{std::make_shared<MemoryBudget>(int64_t{4} << 30), long_lived});
+      CompiledModel::Options{std::make_shared<MemoryBudget>(int64_t{4} << 30), long_lived,
+                             /*cluster_tree=*/false});
 }
 
 // Calls `check` on every update, the last included, and returns that. Bounds must never loosen.
