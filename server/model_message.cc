@@ -5,6 +5,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "bracket/v1/bracket.pb.h"
+#include "lib/io/source.h"
 #include "server/errors.h"
 
 namespace bracket::server {
@@ -12,13 +13,15 @@ namespace {
 
 // Errors of these two begin with the rest of the field's path.
 absl::Status AddDefinedVariable(const v1::ModelDefinition::Variable& given, Model& model) {
-  if (given.name().empty()) return absl::InvalidArgumentError("name: one is required");
+  if (const char* fault = NameFault(given.name()))
+    return absl::InvalidArgumentError(absl::StrCat("name: it ", fault));
   if (!model.variables_by_name.emplace(given.name(), model.variable_count()).second)
     return absl::InvalidArgumentError("name: " + Quoted(given.name()) + " is taken");
   if (given.states().empty()) return absl::InvalidArgumentError("states: one is required");
   absl::flat_hash_set<std::string> seen;
   for (const std::string& state : given.states()) {
-    if (state.empty()) return absl::InvalidArgumentError("states: one has an empty name");
+    if (const char* fault = NameFault(state))
+      return absl::InvalidArgumentError(absl::StrCat("states: ", Quoted(state), " ", fault));
     if (!seen.insert(state).second)
       return absl::InvalidArgumentError("states: " + Quoted(state) + " is listed twice");
   }

@@ -1,6 +1,7 @@
 #include "server/names.h"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 #include <optional>
 #include <vector>
@@ -103,13 +104,14 @@ absl::StatusOr<int> NameFinder::Variable(const std::string& name) {
       const auto [entry, is_new] =
           folded_variables_.emplace(FoldName(model_.variable_names[variable]), variable);
       if (!is_new) entry->second = kSeveral;
+      numbered_by_file_ &= IndexBelow(entry->first, std::numeric_limits<int>::max()).has_value();
     }
   }
   const std::string folded = FoldName(name);
   if (const auto found = folded_variables_.find(folded); found != folded_variables_.end()) {
     if (found->second != kSeveral) return found->second;
   } else if (const auto index = IndexBelow(folded, model_.variable_count());
-             index && takes_indices_) {
+             index && takes_indices_ && !numbered_by_file_) {
     return *index;
   }
   return absl::InvalidArgumentError(

@@ -32,6 +32,8 @@ class NameFinder {
   const Model& model_;
   const bool takes_indices_;
   absl::flat_hash_map<std::string, int> folded_variables_;  // made at the first need
+  // Every variable's name is a number, so another number is a slip and no index. Found with those.
+  bool numbered_by_file_ = model_.named();
 };
 
 // `found`, with any error's message put after the name of a request's field.

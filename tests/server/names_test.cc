@@ -64,6 +64,13 @@ TEST(Names, ANameWinsOverAnIndex) {
   EXPECT_EQ(*NameFinder(unnamed, NameFinder::Indices::kOnlyWithoutNames).State(1, "2.0"), 2);
 }
 
+TEST(Names, AFilesOwnNumbersHaveNoIndicesBesideThem) {
+  const Model model{{{2, 2}}, {"1", "7"}, {{"a", "b"}, {"a", "b"}}, {{"1", 0}, {"7", 1}}};
+  NameFinder names(model);
+  EXPECT_EQ(*names.Variable("7.0"), 1);
+  EXPECT_FALSE(names.Variable("0").ok());
+}
+
 TEST(Names, AnUnknownNameGetsTheNearestOrAll) {
   const Model model = ReadDefinition(Clinic())->value;
   NameFinder names(model);
