@@ -10,7 +10,10 @@ file(GLOB sources CONFIGURE_DEPENDS transport/*.cc)
 add_library(bracket_transport STATIC ${sources})
 target_link_libraries(bracket_transport
   PUBLIC bracket_service
-  PRIVATE bracket_stubs gRPC::grpc++_reflection OpenSSL::SSL PkgConfig::httplib)
+  PRIVATE bracket_stubs gRPC::grpc++_reflection OpenSSL::SSL)
+
+add_subdirectory(dashboard)
+add_subdirectory(http)
 
 # Metrics and the log, which the CLI does without.
 find_package(spdlog CONFIG REQUIRED)
@@ -28,5 +31,5 @@ target_compile_definitions(bracket_command_line INTERFACE BRACKET_VERSION="${PRO
 
 file(GLOB sources CONFIGURE_DEPENDS daemon/*.cc)
 add_executable(bracketd ${sources})
-target_link_libraries(bracketd PRIVATE bracket_solver bracket_transport bracket_monitor
+target_link_libraries(bracketd PRIVATE bracket_solver bracket_transport bracket_http bracket_monitor
   bracket_command_line gRPC::gpr absl::synchronization)

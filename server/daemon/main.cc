@@ -15,10 +15,10 @@
 #include "server/daemon/memory_governor.h"
 #include "server/errors.h"
 #include "server/exit_status.h"
+#include "server/http/http_server.h"
 #include "server/monitor/monitor.h"
 #include "server/service.h"
 #include "server/transport/grpc_server.h"
-#include "server/transport/http_server.h"
 
 namespace bracket::server {
 namespace {
@@ -75,8 +75,12 @@ absl::Status Serve(Flags flags, const sigset_t& endings, Log& log) {
 
   BRACKET_ASSIGN_OR_RETURN(auto grpc, GrpcServer::Start(service, flags.grpc.Text(), access));
   flags.grpc.port = grpc->port();
-  BRACKET_ASSIGN_OR_RETURN(const auto http,
-                           HttpServer::Start(flags.http.BareHost(), flags.http.port));
+  const HttpServer::Options http_options{.host = flags.http.BareHost(),
+                                         .port = flags.http.port,
+                                         .allowed_hosts = flags.allowed_hosts,
+                                         .allowed_origins = flags.allowed_origins,
+                                         .grpc_address = flags.grpc.Text()};
+  BRACKET_ASSIGN_OR_RETURN(const auto http, HttpServer::Start(service, access, http_options));
   flags.http.port = http->port();
   log.WritePlain("bracketd: serving gRPC on " + flags.grpc.Text() + " and HTTP on " +
                  flags.http.Text());

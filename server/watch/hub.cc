@@ -138,8 +138,8 @@ int WatchHub::watcher_count() const {
 
 void WatchHub::End(Running& query, SharedUpdate last) {
   const std::lock_guard reading(query.reading);
+  query.read_latest = nullptr;  // it may own much, so this comes before the hub's lock
   const std::lock_guard lock(mutex_);
-  query.read_latest = nullptr;
   running_.erase(query.place);
   Remember(std::move(query.history), std::move(last));
 }
