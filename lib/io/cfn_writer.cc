@@ -72,6 +72,13 @@ std::string LegalCfnName(const std::string& name) {
   return absl::ascii_isdigit(legal[0]) ? '_' + legal : legal;
 }
 
+bool WritesSparsely(size_t arity, std::span<const int64_t> table, const DefaultCost& usual) {
+  if (arity == 0 || table.size() > ModelAllowance::kMaxImpliedTable) return false;
+  // toulbar2 (1.1 and 1.3) counts twice the least cost of such a table if it is dense.
+  if (arity > 3 && *std::min_element(table.begin(), table.end()) > 0) return true;
+  return table.size() > 1 && usual.exceptions * (arity + 1) < table.size();
+}
+
 class CfnWriter {
  public:
   CfnWriter(const Model& model, const Costs& costs)
@@ -152,8 +159,7 @@ class CfnWriter {
                     variables, "],");
     ++functions_;
     const DefaultCost usual(table);
-    const bool sparse = table.size() > 1 && table.size() <= ModelAllowance::kMaxImpliedTable &&
-                        usual.exceptions * (scope.size() + 1) < table.size();
+    const bool sparse = WritesSparsely(scope.size(), table, usual);
     if (sparse) absl::StrAppend(&text_, "\"defaultcost\":", CostText(usual.cost), ",");
     text_ += "\"costs\":[";
     for (size_t entry = 0; entry < table.size(); ++entry) {

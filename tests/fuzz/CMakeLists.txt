@@ -23,8 +23,9 @@ find_package(pugixml CONFIG REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${root}/lib/io/*.cc ${root}/lib/model/*.cc)
-add_library(readers STATIC ${sources} ${root}/lib/runtime/memory.cc invariants.cc model_fuzzer.cc)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${root}/lib/io/*.cc ${root}/lib/model/*.cc
+  ${root}/lib/runtime/*.cc)
+add_library(readers STATIC ${sources} invariants.cc model_fuzzer.cc)
 target_include_directories(readers PUBLIC ${root})
 target_link_libraries(readers PUBLIC absl::statusor absl::str_format absl::flat_hash_map
   FastFloat::fast_float pugixml::pugixml LibArchive::LibArchive ZLIB::ZLIB)
