@@ -6,10 +6,19 @@ target_link_libraries(bracket_client
   PUBLIC bracket_messages absl::status absl::statusor
   PRIVATE bracket_stubs absl::strings)
 
-file(GLOB sources CONFIGURE_DEPENDS cli/*.cc)
+if(NOT BRACKET_SERVICE)
+  return()
+endif()
+
+# Shared, unlike the libraries below: its licence is the LGPL, and it loads in no time.
+find_library(BRACKET_CSV_LIBRARY csv REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.cc)
 list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
 add_library(bracket_cli STATIC ${sources})
-target_link_libraries(bracket_cli PUBLIC bracket_client bracket_service PRIVATE bracket_command_line)
+target_link_libraries(bracket_cli
+  PUBLIC bracket_client bracket_service ${BRACKET_CSV_LIBRARY}
+  PRIVATE bracket_command_line)
 
 add_executable(bracket cli/main.cc)
 

@@ -1,34 +1,52 @@
 #include "client/client.h"
 
+#include <utility>
+
 namespace bracket {
 
-absl::StatusOr<std::vector<v1::Model>> Client::ListModels(const CallOptions& options) {
-  std::vector<v1::Model> models;
-  v1::ListModelsRequest request;
+template <typename Item, typename Request, typename ItemsOf>
+absl::StatusOr<std::vector<Item>> Client::ListAll(Request request, const CallOptions& options,
+                                                  const ItemsOf& items_of) {
+  std::vector<Item> items;
   do {
-    const absl::StatusOr<v1::ListModelsResponse> page = ListPage(request, options);
+    auto page = ListPage(request, options);
     if (!page.ok()) return page.status();
-    models.insert(models.end(), page->models().begin(), page->models().end());
+    for (Item& item : *items_of(*page)) items.push_back(std::move(item));
     request.set_page_token(page->next_page_token());
   } while (!request.page_token().empty());
-  return models;
+  return items;
+}
+
+absl::StatusOr<std::vector<v1::Model>> Client::ListModels(const CallOptions& options) {
+  return ListAll<v1::Model>(v1::ListModelsRequest(), options,
+                            [](auto& page) { return page.mutable_models(); });
+}
+
+absl::StatusOr<std::vector<Client::Variable>> Client::ListVariables(const std::string& model,
+                                                                    const CallOptions& options) {
+  v1::ListVariablesRequest request;
+  request.set_model(model);
+  return ListAll<Variable>(request, options, [](auto& page) { return page.mutable_variables(); });
+}
+
+absl::StatusOr<v1::LoadModelResponse> Client::LoadDefinition(const std::string& name,
+                                                             const v1::ModelDefinition& definition,
+                                                             bool replace,
+                                                             const CallOptions& options) {
+  // As a file it goes in chunks, and so may be larger than one request.
+  v1::LoadModelRequest header;
+  header.set_name(name);
+  header.set_file_name("definition.binpb");
+  header.set_replace(replace);
+  return LoadModel(header, definition.SerializeAsString(), options);
 }
 
 absl::StatusOr<v1::Update> Client::Solve(const v1::Query& query, const CallOptions& options,
                                          const UpdateCallback& on_update) {
-  if (!on_update && !options.stop.stop_possible()) return RunQuery(query, options, nullptr);
-
-  // Stopping needs the query's id, so a stop that comes before the first update waits for it.
-  std::optional<std::stop_callback<std::function<void()>>> stopper;
-  absl::StatusOr<v1::Update> last = RunQuery(query, options, [&](const v1::Update& update) {
-    if (!stopper) {
-      stopper.emplace(options.stop, [this, id = update.query_id()] {
-        // If this fails, the query has ended or the stream reports the same trouble.
-        StopQuery(id, {.timeout = std::chrono::seconds(5)}).IgnoreError();
-      });
-    }
-    if (on_update) on_update(update);
-  });
+  // Stopping needs the query's id, which comes with a running update.
+  const UpdateCallback ignore = [](const v1::Update&) {};
+  const bool needs_id = !on_update && options.stop.stop_possible();
+  absl::StatusOr<v1::Update> last = RunQuery(query, options, needs_id ? ignore : on_update);
   if (last.ok() && on_update) on_update(*last);
   return last;
 }

@@ -1,64 +1,27 @@
-#include <grpcpp/create_channel.h>
-#include <grpcpp/security/credentials.h>
-
-#include <utility>
-
-#include "absl/strings/str_cat.h"
-#include "bracket/v1/bracket.grpc.pb.h"
+#include "client/batch_call.h"
 #include "client/client.h"
+#include "client/model_changes.h"
+#include "client/queries.h"
+#include "client/replicas.h"
+#include "client/watch_call.h"
 
 namespace bracket {
+namespace remote {
 namespace {
-
-constexpr size_t kChunkBytes = 1 << 20;
-
-// The context of one call, under its options.
-class Call {
- public:
-  explicit Call(const CallOptions& options)
-      : canceller_(options.cancel, [this] { context_.TryCancel(); }) {
-    if (options.timeout) context_.set_deadline(std::chrono::system_clock::now() + *options.timeout);
-  }
-
-  grpc::ClientContext* context() { return &context_; }
-
- private:
-  grpc::ClientContext context_;
-  std::stop_callback<std::function<void()>> canceller_;
-};
 
 class GrpcClient final : public Client {
  public:
-  explicit GrpcClient(const std::string& address) : address_(address) {
-    grpc::ChannelArguments arguments;
-    arguments.SetMaxReceiveMessageSize(-1);
-    // A proxy that is set for the web would otherwise get even loopback calls.
-    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-    stub_ = v1::InferenceService::NewStub(
-        grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments));
-  }
+  GrpcClient(const std::string& addresses, const ConnectOptions& options)
+      : replicas_(addresses, options), queries_(replicas_) {}
 
   absl::StatusOr<v1::LoadModelResponse> LoadModel(const v1::LoadModelRequest& header,
                                                   std::string_view bytes,
                                                   const CallOptions& options) override {
-    Call call(options);
-    v1::LoadModelResponse response;
-    const auto writer = stub_->LoadModel(call.context(), &response);
-    for (v1::LoadModelRequest chunk = header;; chunk.Clear()) {
-      chunk.set_data(bytes.data(), std::min(bytes.size(), kChunkBytes));
-      bytes.remove_prefix(chunk.data().size());
-      chunk.set_finish(bytes.empty());
-      if (!writer->Write(chunk) || chunk.finish()) break;  // Finish says why a write failed
-    }
-    writer->WritesDone();
-    const grpc::Status status = writer->Finish();
-    return Result(status, std::move(response));
+    return LoadOnAll(replicas_, header, bytes, Terms::Of(options));
   }
 
   absl::Status UnloadModel(const std::string& name, const CallOptions& options) override {
-    v1::UnloadModelRequest request;
-    request.set_name(name);
-    return Unary(&Stub::UnloadModel, request, options).status();
+    return UnloadOnAll(replicas_, name, Terms::Of(options));
   }
 
   absl::StatusOr<v1::ModelDescription> DescribeModel(const std::string& name,
@@ -70,7 +33,7 @@ class GrpcClient final : public Client {
 
   absl::StatusOr<v1::CompileModelResponse> CompileModel(const v1::Query& query,
                                                         const CallOptions& options) override {
-    return Unary(&Stub::CompileModel, query, options);
+    return CompileOnAll(replicas_, query, Terms::Of(options));
   }
 
   absl::StatusOr<v1::BucketErrors> GetBucketErrors(const v1::Query& query,
@@ -79,62 +42,67 @@ class GrpcClient final : public Client {
   }
 
   absl::Status StopQuery(const std::string& query_id, const CallOptions& options) override {
-    v1::StopQueryRequest request;
-    request.set_query_id(query_id);
-    return Unary(&Stub::StopQuery, request, options).status();
+    return queries_.Stop(query_id, Terms::Of(options));
+  }
+
+  absl::Status SolveBatch(const v1::Query& query, const std::vector<std::string>& columns,
+                          const CaseSource& source, const AnswerSink& sink,
+                          const CallOptions& options) override {
+    v1::BatchRequest opening;
+    *opening.mutable_query() = query;
+    opening.mutable_columns()->Add(columns.begin(), columns.end());
+    return RunBatch(replicas_, opening, source, sink, Terms::Of(options));
+  }
+
+  absl::Status Watch(const v1::WatchRequest& request, const UpdateCallback& on_update,
+                     const CallOptions& options) override {
+    return WatchAll(replicas_, request, on_update, Terms::Of(options));
+  }
+
+  std::vector<ReplicaStatus> GetStatus(const CallOptions& options) override {
+    const std::vector<Replicas::Replica> all = replicas_.Survey(Terms::Of(options));
+    return {all.begin(), all.end()};
+  }
+
+  absl::Status CheckHealth(const CallOptions& options) override {
+    return replicas_.OnFirst(Terms::Of(options), &Link::CheckHealth);
   }
 
  private:
-  using Stub = v1::InferenceService::Stub;
-
   absl::StatusOr<v1::ListModelsResponse> ListPage(const v1::ListModelsRequest& request,
                                                   const CallOptions& options) override {
     return Unary(&Stub::ListModels, request, options);
   }
 
+  absl::StatusOr<v1::ListVariablesResponse> ListPage(const v1::ListVariablesRequest& request,
+                                                     const CallOptions& options) override {
+    return Unary(&Stub::ListVariables, request, options);
+  }
+
   absl::StatusOr<v1::Update> RunQuery(const v1::Query& query, const CallOptions& options,
                                       const UpdateCallback& on_running) override {
-    if (!on_running) return Unary(&Stub::Solve, query, options);
-    Call call(options);
-    const auto reader = stub_->StreamSolve(call.context(), query);
-    v1::Update last;
-    for (v1::Update update; reader->Read(&update);) {
-      if (update.outcome() == v1::OUTCOME_RUNNING) {
-        on_running(update);
-      } else {
-        last.Swap(&update);
-      }
-    }
-    return Result(reader->Finish(), std::move(last));
+    return queries_.Run(query, options, on_running);
   }
 
   template <typename Request, typename Response>
   absl::StatusOr<Response> Unary(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
                                                               Response*),
                                  const Request& request, const CallOptions& options) {
-    Call call(options);
-    Response response;
-    const grpc::Status status = (*stub_.*method)(call.context(), request, &response);
-    return Result(status, std::move(response));
+    const Terms terms = Terms::Of(options);
+    return replicas_.OnAny(terms,
+                           [&](const Link& link) { return link.Unary(method, request, terms); });
   }
 
-  template <typename Response>
-  absl::StatusOr<Response> Result(const grpc::Status& status, Response response) const {
-    if (status.ok()) return response;
-    const auto code = static_cast<absl::StatusCode>(status.error_code());
-    if (code != absl::StatusCode::kUnavailable) return absl::Status(code, status.error_message());
-    return absl::UnavailableError(
-        absl::StrCat("the server at ", address_, " is unavailable: ", status.error_message()));
-  }
-
-  const std::string address_;
-  std::unique_ptr<Stub> stub_;
+  Replicas replicas_;
+  Queries queries_;
 };
 
 }  // namespace
+}  // namespace remote
 
-std::unique_ptr<Client> Client::Connect(const std::string& address) {
-  return std::make_unique<GrpcClient>(address);
+std::unique_ptr<Client> Client::Connect(const std::string& addresses,
+                                        const ConnectOptions& options) {
+  return std::make_unique<remote::GrpcClient>(addresses, options);
 }
 
 }  // namespace bracket

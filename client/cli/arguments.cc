@@ -1,101 +1,66 @@
 #include "client/cli/arguments.h"
 
+#include <array>
+#include <iostream>
+#include <sstream>
 #include <vector>
 
+#include "absl/strings/ascii.h"
+#include "client/cli/generate_options.h"
 #include "client/cli/option_kinds.h"
+#include "client/cli/query_options.h"
 #include "client/cli/text.h"
 #include "server/command_line.h"
 
 namespace bracket::cli {
 namespace {
 
-void AddEvidenceOptions(CLI::App& app, Arguments& arguments) {
-  app.option_defaults()->group("Evidence");
-  AddPath(app, "--evidence", arguments.evidence_path, "A UAI evidence file");
-  AddField(app, arguments.query, "evidence_layout", "For a file that fits both");
-  const auto observe = [&](const std::vector<std::string>& texts) {
-    for (const std::string& text : texts) {
-      const size_t equals = text.find('=');
-      if (equals == std::string::npos) {
-        throw CLI::ValidationError("--observe", text + " is not VAR=STATE");
-      }
-      v1::Observation& observation = *arguments.query.add_observations();
-      observation.set_variable(ValidUtf8(text.substr(0, equals)));
-      observation.set_state(ValidUtf8(text.substr(equals + 1)));
-    }
-  };
-  AddOption<std::vector<std::string>>(app, "--observe", "VAR=STATE", "Repeatable", observe)
-      ->allow_extra_args(false);
-}
-
-void AddLimitOptions(CLI::App& app, Arguments& arguments) {
-  app.option_defaults()->group("Limits");
-  v1::Limits* limits = arguments.query.mutable_limits();
-  AddOption<double>(app, "--time", "SECONDS", "Stop at this wall time [60]", [&](double seconds) {
-    if (!(seconds >= 0)) throw CLI::ValidationError("--time", "must be 0 or more seconds");
-    arguments.seconds = seconds;
-  });
-  AddOption<double>(app, "--gap", "NATS", "Stop once the log bounds are this close [0]",
-                    [=](double gap) { limits->set_gap_nats(gap); });
-  AddOption<double>(app, "--width", "W", "mar: stop once every wanted interval is this narrow [0]",
-                    [=](double width) { limits->set_marginal_width(width); });
-  server::AddThreadsOption(
-      app, [=](int threads) { limits->set_threads(threads); }, "The most to use [all cores]");
-  server::AddMemoryOption(
-      app, [=](int64_t bytes) { limits->set_memory_bytes(bytes); },
-      "The most for the solver, such as 8G [half of the machine's or the server's]");
-}
-
-void AddSettingOptions(CLI::App& app, Arguments& arguments) {
-  app.option_defaults()->group("Named algorithms");
-  v1::Settings& settings = *arguments.query.mutable_settings();
-  AddField(app, settings, "algorithm", "One of");
-  AddField(app, settings, "ibound", "Variables in a mini-bucket, the eliminated one too", "I");
-  AddField(app, settings, "mbound", "Functions in a mini-bucket that no other subsumes", "M");
-  AddField(app, settings, "partitioning", "How to split buckets");
-  AddPath(app, "--order", arguments.order_path, "A count, then variables, first eliminated first");
-  AddField(app, settings, "lookahead", "The depth of look-ahead in search", "DEPTH");
-  AddField(app, settings, "epsilon", "Look ahead only to buckets with a larger error", "E");
-  app.add_flag_callback(
-      "--full-lookahead", [&] { settings.set_full_lookahead(true); },
-      "Look ahead over unpruned subtrees");
-  AddField(app, settings, "cost_shifting", "What prepares a search's heuristic");
-  AddField(app, settings, "iterations", "The most rounds of an iterative algorithm");
-  AddField(app, settings, "damping", "The share of the old message that is kept", "D");
-  AddField(app, settings, "cluster_operator", "How mini-clustering eliminates");
-  AddField(app, settings, "samples", "How many samples to draw");
-  AddField(app, settings, "confidence", "Of the sampling interval", "P");
-  AddSeed(app, "For random choices [0]", [&](uint64_t seed) { settings.set_seed(seed); });
-}
-
-void AddQueryOptions(CLI::App& app, Arguments& arguments) {
-  AddEvidenceOptions(app, arguments);
-  AddLimitOptions(app, arguments);
-  AddSettingOptions(app, arguments);
-}
-
-void AddServerOption(CLI::App& app, Arguments& arguments, bool required) {
+// Where --server is optional it decides what MODEL means, so there it never comes from the
+// environment.
+void AddServerOptions(CLI::App& app, Arguments& arguments, bool required) {
+  const std::string group = app.option_defaults()->get_group();
+  app.option_defaults()->group("Server");
   const auto set = [&](const std::string& address) {
     if (address.find(':') == std::string::npos) {
       throw CLI::ValidationError("--server", "\"" + address + "\" is not HOST:PORT");
     }
     arguments.server = address;
   };
-  AddOption<std::string>(app, "--server", "HOST:PORT", "Ask this server", set)->required(required);
+  CLI::Option* server = AddOption<std::string>(
+      app, "--server", "HOST:PORT", "Ask this server, or these replicas with commas between", set);
+  if (required) server->required()->envname("BRACKET_SERVER");
+  Access& access = arguments.access;
+  AddFlag(app, "--tls", access.tls, "Use TLS; each option for it implies this")
+      ->envname("BRACKET_TLS");
+  AddPath(app, "--tls-ca", access.ca_path, "The authorities to trust [the system's]")
+      ->envname("BRACKET_TLS_CA");
+  AddPath(app, "--tls-cert", access.certificate_path, "This client's certificate")
+      ->envname("BRACKET_TLS_CERT");
+  AddPath(app, "--tls-key", access.key_path, "The key of that certificate")
+      ->envname("BRACKET_TLS_KEY");
+  AddText(app, "--tls-name", "NAME", access.tls_name,
+          "In the servers' certificates [the first host]")
+      ->envname("BRACKET_TLS_NAME");
+  AddPath(app, "--token-file", access.token_path, "Holds the bearer token")
+      ->envname("BRACKET_TOKEN_FILE");
+  app.option_defaults()->group(group);
 }
 
 void AddFormatOption(CLI::App& app, Arguments& arguments) {
-  std::vector<std::string> formats = {"text", "json"};  // in the order of Format
+  const bool batch = arguments.command == Command::kBatch;
+  std::vector<std::string> names = {"text", "json"};
+  if (batch) names.emplace_back("csv");
   if (arguments.command == Command::kSolve && arguments.query.task() != v1::TASK_MEU)
-    formats.emplace_back("uai");
-  AddChoice(app, "--format", formats, "One of",
-            [&](int choice) { arguments.format = static_cast<Format>(choice); });
+    names.emplace_back("uai");
+  const std::array formats = {Format::kText, Format::kJson, batch ? Format::kCsv : Format::kUai};
+  AddChoice(app, "--format", names, "One of",
+            [&arguments, formats](int choice) { arguments.format = formats[choice]; });
 }
 
 void AddModelOptions(CLI::App& app, Arguments& arguments) {
   AddPositional(app, "MODEL", arguments.model, "A file, or with --server a loaded model's name");
-  AddServerOption(app, arguments, false);
   AddFormatOption(app, arguments);
+  AddServerOptions(app, arguments, false);
 }
 
 void AddSolveOptions(CLI::App& app, Arguments& arguments, v1::Task task) {
@@ -104,65 +69,60 @@ void AddSolveOptions(CLI::App& app, Arguments& arguments, v1::Task task) {
   if (task == v1::TASK_MPE)
     AddField(app, arguments.query, "top", "List this many of the best assignments", "K");
   if (task == v1::TASK_MAR || task == v1::TASK_MMAP) {
-    const auto want = [&](const std::vector<std::string>& names) {
-      for (const std::string& name : names) arguments.query.add_variables(ValidUtf8(name));
-    };
     AddPath(app, "--query", arguments.query_path,
             "A count, then variables; in place of --variables");
-    AddOption<std::vector<std::string>>(
-        app, "--variables", "A,B",
-        task == v1::TASK_MAR ? "The wanted ones [all]" : "The maximised ones", want)
-        ->excludes("--query")
-        ->delimiter(',')
-        ->allow_extra_args(false);
+    AddVariablesOption(app, arguments,
+                       task == v1::TASK_MAR ? "The wanted ones [all]" : "The maximised ones")
+        ->excludes("--query");
   }
   AddQueryOptions(app, arguments);
 }
 
-void AddGenerateOptions(CLI::App& app, Arguments& arguments) {
-  GenerateOptions& options = arguments.generate;
-  const auto set_family = [&](const std::string& name) {
-    const absl::StatusOr<Family> family = FamilyNamed(name);
-    if (!family.ok()) throw CLI::ValidationError(std::string(family.status().message()));
-    options.family = *family;
-  };
-  AddOption<std::string>(app, "KIND", "", "random, noisy-or, grid, ising or coding", set_family)
-      ->required();
-  AddSeed(app, "The same seed gives the same model [1]",
-          [&](uint64_t seed) { options.seed = seed; });
-  AddPath(app, "--output", arguments.model_output, "For the model [standard output]");
+void AddBatchOptions(CLI::App& app, Arguments& arguments) {
+  AddChoice(app, "TASK", {"mpe", "pr", "mar"}, "One of", [&](int choice) {
+    arguments.query.set_task(std::array{v1::TASK_MPE, v1::TASK_PR, v1::TASK_MAR}[choice]);
+  })->required();
+  AddModelOptions(app, arguments);
+  AddPositional(app, "ROWS", arguments.input_path,
+                "A CSV file with a column for each observed variable, or - for standard input");
+  AddText(app, "--id", "COLUMN", arguments.id_column, "Pass this column through to the results");
+  AddRepeatable(app, "--ignore", "COLUMN", "Skip this column; repeatable",
+                [&](const std::string& name) { arguments.ignored_columns.push_back(name); });
+  AddPath(app, "--output", arguments.output_path,
+          "For the results; .csv or .jsonl sets the format");
+  AddVariablesOption(app, arguments, "mar: the wanted ones [all]");
+  AddQueryOptions(app, arguments);
+  app.callback([&] {
+    if (app.count("--format") > 0) return;
+    const std::string path = absl::AsciiStrToLower(arguments.output_path);
+    if (path.ends_with(".csv")) arguments.format = Format::kCsv;
+    if (path.ends_with(".json") || path.ends_with(".jsonl")) arguments.format = Format::kJson;
+  });
+}
 
-  const auto add = [&app]<typename Value>(const char* name, std::optional<Value>& field,
-                                          const char* help) {
-    AddOption<Value>(app, name, std::is_integral_v<Value> ? "N" : "X", help,
-                     [&field](Value value) { field = value; });
-  };
-  app.option_defaults()->group("Shape");
-  add("--variables", options.variables, "random, noisy-or [30]");
-  add("--edges", options.edges, "random, noisy-or: in all, in place of --parents");
-  add("--parents", options.parents, "random, noisy-or [2]; coding: of a parity bit [4]");
-  add("--states", options.states, "random, grid [2]");
-  add("--noise", options.noise, "noisy-or: the chance that an active parent fails [uniform]");
-  add("--leak", options.leak, "noisy-or: the chance of being on with no active parent [0.01]");
-  add("--rows", options.rows, "grid, ising [10]");
-  add("--columns", options.columns, "grid, ising [as many as rows]");
-  add("--coupling", options.coupling, "ising: the largest coupling [1]");
-  add("--field", options.field, "ising: the largest field [1]");
-  app.add_flag_callback(
-      "--wrap", [&] { options.wrap = true; }, "ising: a torus");
-  add("--bits", options.bits, "coding: information bits [50]");
-  add("--sigma", options.sigma, "coding: the deviation of the channel's noise [0.32]");
+void AddInfoOptions(CLI::App& app, Arguments& arguments) {
+  AddModelOptions(app, arguments);
+  AddFlag(app, "--variables", arguments.show_variables, "List the variables and their states too");
+  AddFlag(app, "--bucket-errors", arguments.bucket_errors,
+          "Show where the MPE heuristic loses its bound, under the options below")
+      ->excludes("--variables");
+  const size_t general = app.get_options().size();
+  AddQueryOptions(app, arguments);
+  const std::vector<CLI::Option*> options = app.get_options();
+  for (size_t i = general; i < options.size(); ++i) options[i]->needs("--bucket-errors");
+}
 
-  app.option_defaults()->group("Evidence");
-  AddPath(app, "--evidence-output", arguments.evidence_output, "For the evidence");
-  AddOption<int>(app, "--observed", "N", "How many variables to observe [0]", [&](int count) {
-    options.evidence = count;
-  })->needs("--evidence-output");
+void AddWatchOptions(CLI::App& app, Arguments& arguments) {
+  v1::WatchRequest& watch = arguments.watch;
+  AddOption<std::string>(app, "--model", "NAME", "Only the queries on this model",
+                         [&](const std::string& name) { watch.set_model(ValidUtf8(name)); });
+  AddOption<std::string>(app, "--query-id", "ID", "Only this query, until it ends",
+                         [&](const std::string& id) { watch.set_query_id(ValidUtf8(id)); });
   app.add_flag_callback(
-         "--likely-evidence", [&] { options.likely_evidence = true; },
-         "Take their states from a sample of the model")
-      ->needs("--observed");
-  AddPath(app, "--bits-output", arguments.bits_output, "coding: for the bits sent, as evidence");
+      "--finished", [&] { watch.set_include_finished(true); },
+      "Begin with the finished queries that the server remembers");
+  AddFormatOption(app, arguments);
+  AddServerOptions(app, arguments, true);
 }
 
 // `add_options` runs only if the command is used, which saves most of the time spent here.
@@ -188,6 +148,10 @@ std::optional<int> ParseArguments(int argc, char** argv, Arguments& arguments) {
                        const std::function<void(CLI::App&)>& add_options) {
     AddCommand(root, arguments, name, command, help, add_options);
   };
+  const auto add_server_and_format = [&](CLI::App& app) {
+    AddFormatOption(app, arguments);
+    AddServerOptions(app, arguments, true);
+  };
   add("mpe", Command::kSolve, "Find the most probable assignment",
       [&](CLI::App& app) { AddSolveOptions(app, arguments, v1::TASK_MPE); });
   add("pr", Command::kSolve, "Find Z, the probability of the evidence",
@@ -199,17 +163,10 @@ std::optional<int> ParseArguments(int argc, char** argv, Arguments& arguments) {
   add("meu", Command::kSolve, "Find the decisions of the largest expected utility",
       [&](CLI::App& app) { AddSolveOptions(app, arguments, v1::TASK_MEU); });
   arguments.query.set_task(v1::TASK_MPE);
+  add("batch", Command::kBatch, "Answer a query for each row of a CSV file",
+      [&](CLI::App& app) { AddBatchOptions(app, arguments); });
   add("info", Command::kInfo, "Show a model's sizes, width and compiled tables",
-      [&](CLI::App& app) {
-        AddModelOptions(app, arguments);
-        app.add_flag_callback(
-            "--bucket-errors", [&] { arguments.bucket_errors = true; },
-            "Show where the MPE heuristic loses its bound, under the options below");
-        AddQueryOptions(app, arguments);
-        for (CLI::Option* option : app.get_options()) {
-          if (option->get_group() != "Options") option->needs("--bucket-errors");
-        }
-      });
+      [&](CLI::App& app) { AddInfoOptions(app, arguments); });
   add("compile", Command::kCompile, "Build a model's tables ahead of queries", [&](CLI::App& app) {
     AddModelOptions(app, arguments);
     AddField(app, arguments.query, "task", "The queries to come [mpe]");
@@ -217,43 +174,34 @@ std::optional<int> ParseArguments(int argc, char** argv, Arguments& arguments) {
   });
   add("load", Command::kLoad, "Upload a model to a server", [&](CLI::App& app) {
     AddPositional(app, "NAME", arguments.model, "The name to serve it under");
-    AddPositional(app, "FILE", arguments.upload_path, "The model file");
-    AddServerOption(app, arguments, true);
-    AddFormatOption(app, arguments);
-    app.add_flag_callback(
-        "--replace", [&] { arguments.replace = true; }, "Replace any model of this name");
+    AddPositional(app, "FILE", arguments.input_path, "The model file");
+    AddFlag(app, "--replace", arguments.replace, "Replace any model of this name");
+    add_server_and_format(app);
   });
   add("unload", Command::kUnload, "Remove a model from a server", [&](CLI::App& app) {
     AddPositional(app, "NAME", arguments.model, "The model's name");
-    AddServerOption(app, arguments, true);
+    AddServerOptions(app, arguments, true);
   });
-  add("list", Command::kList, "List a server's models", [&](CLI::App& app) {
-    AddServerOption(app, arguments, true);
-    AddFormatOption(app, arguments);
+  add("list", Command::kList, "List a server's models", add_server_and_format);
+  add("watch", Command::kWatch, "Follow a server's running queries",
+      [&](CLI::App& app) { AddWatchOptions(app, arguments); });
+  add("status", Command::kStatus, "Show a server's memory and load", add_server_and_format);
+  add("health", Command::kHealth, "Exit with 0 if a server is serving, and with 1 if not",
+      [&](CLI::App& app) { AddServerOptions(app, arguments, true); });
+  add("convert", Command::kConvert, "Write a model in another format", [&](CLI::App& app) {
+    AddPositional(app, "IN", arguments.model, "The model file");
+    AddPositional(app, "OUT", arguments.output_path, "The new file, whose suffix gives the format");
   });
   add("generate", Command::kGenerate, "Write a random model in the UAI format",
       [&](CLI::App& app) { AddGenerateOptions(app, arguments); });
-  return server::ParseOrExplain(root, argc, argv);
-}
 
-std::string InTermsOfOptions(const absl::Status& error, const Arguments& arguments) {
-  std::string message(error.message());
-  if (!absl::IsInvalidArgument(error)) return message;
-  for (const std::string& path : {arguments.model, arguments.upload_path, arguments.evidence_path,
-                                  arguments.order_path, arguments.query_path}) {
-    if (message.starts_with(path + ":")) return message;
-  }
-  const std::string field = message.substr(0, message.find_first_of(": "));
-  const std::string rest = message.substr(field.size());
-  if (arguments.command == Command::kGenerate) {
-    return (field == "evidence" ? "--observed" : OptionName(field)) + rest;
-  }
-  if (field == "observations") return "--observe" + rest;
-  if (field == "variables" && !arguments.query_path.empty()) return arguments.query_path + rest;
-  const bool is_option = field == "gap" || field == "width" || field == "top" ||
-                         field == "variables" ||
-                         v1::Settings::descriptor()->FindFieldByName(field) != nullptr;
-  return is_option ? OptionName(field) + rest : message;
+  // CLI11's complaints quote the arguments as they are.
+  std::ostringstream complaint;
+  std::streambuf* const standard_error = std::cerr.rdbuf(complaint.rdbuf());
+  const std::optional<int> status = server::ParseOrExplain(root, argc, argv);
+  std::cerr.rdbuf(standard_error);
+  std::cerr << PrintableLines(complaint.str());
+  return status;
 }
 
 }  // namespace bracket::cli

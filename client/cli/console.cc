@@ -4,28 +4,37 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <utility>
+
+#include "client/cli/text.h"
 
 namespace bracket::cli {
 
 void Print(const std::string& text) {
-  std::fwrite(text.data(), 1, text.size(), stdout);
+  const std::string shown = PrintableLines(text);
+  std::fwrite(shown.data(), 1, shown.size(), stdout);
   std::fflush(stdout);
 }
 
+bool PrintsToTerminal() { return isatty(STDOUT_FILENO) != 0; }
+
 void Complain(const std::string& message) {
-  std::fprintf(stderr, "bracket: %s\n", message.c_str());
+  std::fprintf(stderr, "bracket: %s\n", Printable(message).c_str());
 }
 
-LiveLine::~LiveLine() {
-  if (shown_) std::fputs("\r\033[K", stderr);
+void LiveLine::Erase() {
+  if (std::exchange(shown_, false)) std::fputs("\r\033[K", stderr);
 }
 
 void LiveLine::Show(const std::string& text) {
   winsize size = {};
   if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0) return;
   // A line that wrapped could not be rewritten, and the terminal may add "^C" to it.
-  const int room = (size.ws_col > 3 ? size.ws_col : 80) - 3;
-  std::fprintf(stderr, "\r%.*s\033[K", room, text.c_str());
+  int room = (size.ws_col > 3 ? size.ws_col : 80) - 3;
+  const std::string shown = Printable(text);
+  int bytes = 0;
+  while (bytes < shown.size() && ((shown[bytes] & 0xc0) == 0x80 || room-- > 0)) ++bytes;
+  std::fprintf(stderr, "\r%.*s\033[K", bytes, shown.c_str());
   shown_ = true;
 }
 

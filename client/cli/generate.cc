@@ -1,25 +1,13 @@
 #include "lib/generate/generate.h"
 
-#include <cerrno>
-#include <fstream>
-
 #include "client/cli/commands.h"
 #include "client/cli/console.h"
+#include "client/cli/output_file.h"
 #include "lib/io/uai.h"
 #include "lib/io/uai_evidence.h"
 #include "server/errors.h"
 
 namespace bracket::cli {
-namespace {
-
-absl::Status WriteFile(const std::string& path, const std::string& text) {
-  std::ofstream file(path, std::ios::binary);
-  file << text;
-  file.close();
-  return file ? absl::OkStatus() : absl::ErrnoToStatus(errno, path);
-}
-
-}  // namespace
 
 absl::StatusOr<ExitStatus> RunGenerate(const Arguments& arguments) {
   if (!arguments.bits_output.empty() && arguments.generate.family != Family::kCoding) {
@@ -37,10 +25,10 @@ absl::StatusOr<ExitStatus> RunGenerate(const Arguments& arguments) {
     }
     BRACKET_RETURN_IF_ERROR(WriteFile(arguments.bits_output, WriteUaiEvidence(bits)));
   }
-  if (arguments.model_output.empty()) {
+  if (arguments.output_path.empty()) {
     Print(WriteUai(generated.graph));
   } else {
-    BRACKET_RETURN_IF_ERROR(WriteFile(arguments.model_output, WriteUai(generated.graph)));
+    BRACKET_RETURN_IF_ERROR(WriteFile(arguments.output_path, WriteUai(generated.graph)));
   }
   return kAnswered;
 }

@@ -8,8 +8,9 @@
 
 #include "client/cli/arguments.h"
 #include "client/cli/commands.h"
+#include "client/cli/connect.h"
 #include "client/cli/console.h"
-#include "client/cli/local_client.h"
+#include "client/cli/option_errors.h"
 #include "server/errors.h"
 
 // As it loads, libhwy 1.0 spends 4 ms in this function to calibrate a benchmarking timer that
@@ -20,13 +21,26 @@ uint64_t hwy::platform::TimerResolution() { return 1; }
 namespace bracket::cli {
 namespace {
 
-std::unique_ptr<Client> MakeClient(const Arguments& arguments) {
-  if (!arguments.server.empty()) return Client::Connect(arguments.server);
-  server::Service::Options options{.long_lived = false};
-  const v1::Limits& limits = arguments.query.limits();
-  if (limits.has_threads()) options.threads = limits.threads();
-  if (limits.has_memory_bytes()) options.memory_bytes = limits.memory_bytes();
-  return LocalClient(options);
+absl::StatusOr<ExitStatus> RunOnService(const Arguments& arguments, Client& client,
+                                        Clock::time_point start) {
+  switch (arguments.command) {
+    case Command::kLoad:
+      return RunLoad(arguments, client);
+    case Command::kUnload:
+      return RunUnload(arguments, client);
+    case Command::kList:
+      return RunList(arguments, client);
+    case Command::kWatch:
+      return RunWatch(arguments, client);
+    case Command::kStatus:
+      return RunStatus(arguments, client);
+    case Command::kHealth:
+      return RunHealth(client);
+    case Command::kBatch:
+      return RunBatch(arguments, client);
+    default:
+      return RunQuery(arguments, client, start);
+  }
 }
 
 ExitStatus Conclude(const absl::StatusOr<ExitStatus>& result, const Arguments& arguments) {
@@ -43,10 +57,12 @@ ExitStatus Conclude(const absl::StatusOr<ExitStatus>& result, const Arguments& a
 }
 
 [[noreturn]] void Run(const Arguments& arguments, Clock::time_point start) {
-  const std::unique_ptr<Client> client = MakeClient(arguments);
-  const absl::StatusOr<ExitStatus> result = server::CatchBadAlloc([&] {
-    return arguments.command == Command::kGenerate ? RunGenerate(arguments)
-                                                   : RunCommand(arguments, *client, start);
+  std::unique_ptr<Client> client;
+  const auto result = server::CatchBadAlloc([&]() -> absl::StatusOr<ExitStatus> {
+    if (arguments.command == Command::kGenerate) return RunGenerate(arguments);
+    if (arguments.command == Command::kConvert) return RunConvert(arguments);
+    BRACKET_ASSIGN_OR_RETURN(client, MakeClient(arguments));
+    return RunOnService(arguments, *client, start);
   });
   // All output is flushed, and freeing the model or shutting gRPC down would only take time.
   std::_Exit(Conclude(result, arguments));

@@ -14,10 +14,8 @@ std::string HeuristicsText(const std::vector<v1::Heuristic>& heuristics) {
   Rows rows = {
       {"task", "algorithm", "observed", "width", "log upper", "tables", "look-ahead", "uses"}};
   for (const v1::Heuristic& heuristic : heuristics) {
-    const auto* algorithm = v1::Algorithm_descriptor()->FindValueByNumber(heuristic.algorithm());
     rows.push_back({heuristic.task() == v1::TASK_MPE ? "mpe" : "pr, mar",
-                    algorithm != nullptr ? Spelling(*algorithm) : "?",
-                    CountText(heuristic.observed_variable_count()),
+                    Spelling(heuristic.algorithm()), CountText(heuristic.observed_variable_count()),
                     CountText(heuristic.width_used()) + (heuristic.exact() ? " exact" : ""),
                     absl::StrFormat("%.6f", heuristic.log_upper()),
                     BytesText(heuristic.table_bytes()), BytesText(heuristic.lookahead_bytes()),
@@ -41,9 +39,10 @@ std::string DiagramText(const v1::ModelDescription& description) {
 
 std::string LoadedText(const v1::LoadModelResponse& response) {
   const v1::Model& model = response.model();
-  return absl::StrFormat("Loaded %s: %s variables, %s factors, %s\n", model.name(),
+  return absl::StrFormat("Loaded %s: %s variables, %s factors, %s; %s\n", model.name(),
                          CountText(model.variable_count()), CountText(model.factor_count()),
-                         BytesText(model.size_bytes()));
+                         BytesText(model.size_bytes()),
+                         response.storage() == v1::STORAGE_DURABLE ? "durable" : "in memory only");
 }
 
 std::string ModelsText(const std::vector<v1::Model>& models) {
@@ -58,19 +57,35 @@ std::string ModelsText(const std::vector<v1::Model>& models) {
 
 std::string DescriptionText(const v1::ModelDescription& description) {
   const v1::Model& model = description.model();
-  std::string text = TableText({{"name", model.name()},
-                                {"variables", CountText(model.variable_count())},
-                                {"factors", CountText(model.factor_count())},
-                                {"table entries", CountText(model.entry_count())},
-                                {"largest domain", CountText(description.largest_domain())},
-                                {"largest arity", CountText(description.largest_arity())},
-                                {"induced width", CountText(description.induced_width())},
-                                {"memory", BytesText(model.size_bytes())},
-                                {"compilations", CountText(description.compilation_count())}});
+  Rows rows = {{"name", model.name()},
+               {"variables", CountText(model.variable_count())},
+               {"factors", CountText(model.factor_count())},
+               {"table entries", CountText(model.entry_count())},
+               {"largest domain", CountText(description.largest_domain())},
+               {"largest arity", CountText(description.largest_arity())},
+               {"induced width", CountText(description.induced_width())},
+               {"memory", BytesText(model.size_bytes())},
+               {"compilations", CountText(description.compilation_count())}};
+  if (model.noisy_node_count() > 0)
+    rows.push_back({"noisy nodes", CountText(model.noisy_node_count())});
+  if (model.objective() != v1::OBJECTIVE_UNSPECIFIED)
+    rows.push_back({"objective", Spelling(model.objective()) + " the total cost"});
+  rows.push_back({"digest", model.digest()});
+  std::string text = TableText(rows);
   if (model.decision_count() + model.utility_count() > 0) text += "\n" + DiagramText(description);
   const auto& heuristics = description.heuristics();
   if (!heuristics.empty()) text += "\n" + HeuristicsText({heuristics.begin(), heuristics.end()});
   return text;
+}
+
+std::string VariablesText(const std::vector<Client::Variable>& variables) {
+  Rows rows = {{"variable", "states"}};
+  for (const Client::Variable& variable : variables) {
+    rows.push_back({variable.name(), variable.states().empty()
+                                         ? absl::StrCat("0 to ", variable.state_count() - 1)
+                                         : absl::StrJoin(variable.states(), ", ")});
+  }
+  return TableText(rows);
 }
 
 std::string CompiledText(const v1::CompileModelResponse& response) {

@@ -9,7 +9,6 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "client/cli/text.h"
 #include "server/command_line.h"
 
@@ -23,20 +22,28 @@ CLI::Option* AddOption(CLI::App& app, const std::string& name, const std::string
   return app.add_option_function<Value>(name, set, help)->type_name(value_name);
 }
 
-// The option --some-field sets some_field.
-inline std::string OptionName(const std::string& field) {
-  return "--" + absl::StrReplaceAll(field, {{"_", "-"}});
+// `add` gets each value as it was typed.
+inline CLI::Option* AddRepeatable(CLI::App& app, const std::string& name,
+                                  const std::string& value_name, const std::string& help,
+                                  const std::function<void(const std::string&)>& add) {
+  const auto add_all = [add](const CLI::results_t& texts) {
+    for (const std::string& text : texts) add(text);
+    return true;
+  };
+  return app.add_option(name, add_all, help)->type_name(value_name)->take_all();
 }
 
-inline void AddChoice(CLI::App& app, const std::string& name,
-                      const std::vector<std::string>& choices, const std::string& help,
-                      const std::function<void(int)>& set) {
+inline CLI::Option* AddChoice(CLI::App& app, const std::string& name,
+                              const std::vector<std::string>& choices, const std::string& help,
+                              const std::function<void(int)>& set) {
   const std::string list = absl::StrJoin(choices, ", ");
-  AddOption<std::string>(app, name, "NAME", help + ": " + list, [=](const std::string& text) {
-    const auto found = std::find(choices.begin(), choices.end(), text);
-    if (found == choices.end()) throw CLI::ValidationError(name, text + " is not one of " + list);
-    set(static_cast<int>(found - choices.begin()));
-  });
+  return AddOption<std::string>(
+      app, name, "NAME", help + ": " + list, [=](const std::string& text) {
+        const auto found = std::find(choices.begin(), choices.end(), text);
+        if (found == choices.end())
+          throw CLI::ValidationError(name, text + " is not one of " + list);
+        set(static_cast<int>(found - choices.begin()));
+      });
 }
 
 // The option for one of `message`'s enum or number fields.
@@ -77,19 +84,29 @@ inline void AddSeed(CLI::App& app, const std::string& help,
   });
 }
 
-inline void AddPath(CLI::App& app, const std::string& name, std::string& path,
-                    const std::string& help) {
-  AddOption<std::string>(app, name, "FILE", help, [name, &path](const std::string& text) {
+inline CLI::Option* AddPath(CLI::App& app, const std::string& name, std::string& path,
+                            const std::string& help) {
+  return AddOption<std::string>(app, name, "FILE", help, [name, &path](const std::string& text) {
     if (text.empty()) throw CLI::ValidationError(name, "the path is empty");
     path = text;
   });
 }
 
+inline CLI::Option* AddText(CLI::App& app, const std::string& name, const std::string& value_name,
+                            std::string& text, const std::string& help) {
+  return AddOption<std::string>(app, name, value_name, help,
+                                [&text](const std::string& given) { text = given; });
+}
+
 inline void AddPositional(CLI::App& app, const std::string& name, std::string& text,
                           const std::string& help) {
-  AddOption<std::string>(app, name, "", help, [&text](const std::string& given) {
-    text = given;
-  })->required();
+  AddText(app, name, "", text, help)->required();
+}
+
+inline CLI::Option* AddFlag(CLI::App& app, const std::string& name, bool& flag,
+                            const std::string& help) {
+  return app.add_flag_function(
+      name, [&flag](int64_t count) { flag = count > 0; }, help);
 }
 
 }  // namespace bracket::cli

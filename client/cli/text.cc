@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
@@ -15,6 +16,25 @@ size_t Characters(const std::string& utf8) {
   return std::count_if(utf8.begin(), utf8.end(), [](char byte) { return (byte & 0xc0) != 0x80; });
 }
 
+std::string Escaped(std::string_view text, bool keep_lines) {
+  const bool utf8 = IsUtf8(text);
+  std::string shown;
+  shown.reserve(text.size());
+  for (size_t i = 0; i < text.size(); ++i) {
+    // UTF-8 writes the controls from U+0080 to U+009F as 0xC2 and then that byte.
+    const bool c1 = utf8 && text[i] == '\xc2' && static_cast<unsigned char>(text[i + 1]) < 0xa0;
+    const unsigned char byte = text[c1 ? ++i : i];
+    if (c1 || (absl::ascii_iscntrl(byte) && !(keep_lines && byte == '\n'))) {
+      absl::StrAppendFormat(&shown, "\\u%04x", byte);
+    } else if (!utf8 && !absl::ascii_isascii(byte)) {
+      absl::StrAppendFormat(&shown, "\\x%02x", byte);
+    } else {
+      shown += static_cast<char>(byte);
+    }
+  }
+  return shown;
+}
+
 }  // namespace
 
 std::string Spelling(const google::protobuf::EnumValueDescriptor& value) {
@@ -22,9 +42,22 @@ std::string Spelling(const google::protobuf::EnumValueDescriptor& value) {
   return absl::StrReplaceAll(absl::AsciiStrToLower(value.name().substr(prefix)), {{"_", "-"}});
 }
 
-std::string ValidUtf8(const std::string& text) {
-  return google::protobuf::internal::IsStructurallyValidUTF8(text) ? text : absl::CHexEscape(text);
+std::string OptionName(const std::string& field) {
+  return "--" + absl::StrReplaceAll(field, {{"_", "-"}});
 }
+
+bool IsUtf8(std::string_view text) {
+  return google::protobuf::internal::IsStructurallyValidUTF8(text.data(),
+                                                             static_cast<int>(text.size()));
+}
+
+std::string ValidUtf8(const std::string& text) {
+  return IsUtf8(text) ? text : absl::CHexEscape(text);
+}
+
+std::string Printable(std::string_view text) { return Escaped(text, false); }
+
+std::string PrintableLines(std::string_view text) { return Escaped(text, true); }
 
 std::string CountText(int64_t count) {
   std::string text = std::to_string(count);
@@ -41,9 +74,21 @@ std::string BytesText(int64_t bytes) {
   return absl::StrFormat("%.1f %s", amount, kUnits[unit]);
 }
 
-std::string TableText(const Rows& rows) {
+std::string BarText(double sure, double possible, int width) {
+  constexpr std::array kEighths = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+  const auto eighths = std::lround(std::clamp(sure, 0.0, 1.0) * width * 8);
+  const auto shaded = std::lround(std::clamp(possible, 0.0, 1.0) * width) - eighths / 8;
+  std::string bar;
+  for (int i = 0; i < eighths / 8; ++i) bar += "█";
+  if (shaded == 0 || possible <= sure) return bar + kEighths[eighths % 8];
+  for (int i = 0; i < shaded; ++i) bar += "░";
+  return bar;
+}
+
+std::string TableText(Rows rows) {
   std::vector<size_t> widths;
-  for (const auto& row : rows) {
+  for (auto& row : rows) {
+    for (std::string& cell : row) cell = Printable(cell);
     widths.resize(std::max(widths.size(), row.size()));
     for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], Characters(row[i]));
   }

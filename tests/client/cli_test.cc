@@ -1,16 +1,13 @@
 // Runs bracket and bracketd as their users do.
 
 #include <gmock/gmock.h>
-#include <google/protobuf/util/json_util.h>
 #include <httplib.h>
 
 #include <cmath>
 #include <csignal>
 #include <fstream>
 
-#include "absl/strings/str_split.h"
-#include "bracket/v1/bracket.pb.h"
-#include "tests/client/process.h"
+#include "tests/client/programs.h"
 
 namespace bracket::test {
 namespace {
@@ -20,67 +17,21 @@ using testing::ContainsRegex;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::StartsWith;
-using Words = std::vector<std::string>;
-
-// The weights of the assignments 00, 01, 10 and 11 are 1, 0, 3 and 6.
-constexpr const char* kPair = "MARKOV\n2\n2 2\n2\n1 0\n2 0 1\n2\n1 3\n4\n1 0 1 2\n";
-
-template <typename Message = v1::Update>
-Message LastLine(const std::string& out) {
-  const Words lines = absl::StrSplit(out, '\n', absl::SkipEmpty());
-  Message message;
-  EXPECT_TRUE(!lines.empty() &&
-              google::protobuf::util::JsonStringToMessage(lines.back(), &message).ok())
-      << out;
-  return message;
-}
 
 std::vector<double> UaiNumbers(const std::string& out) {
   std::istringstream text(out.substr(out.find('\n')));
   return {std::istream_iterator<double>(text), {}};
 }
 
-Process::Result Bracket(Words words) {
-  words.insert(words.begin(), "bracket");
-  return Process(words).Finish();
-}
-
-void ExpectBadInput(const Process::Result& result, const std::string& message) {
-  EXPECT_EQ(result.status, 2) << message;
-  EXPECT_EQ(result.out, "");
-  EXPECT_THAT(result.err, AllOf(StartsWith("bracket"), HasSubstr(message)));
-}
-
-// A bracketd on free ports.
-struct Daemon {
-  explicit Daemon(const std::string& models)
-      : process({"bracketd", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0", "--models", models,
-                 "--memory", "256M"}) {
-    for (std::string line; grpc.empty() && !(line = process.ReadErr()).empty(); log += line) {
-      const Words words = absl::StrSplit(line, absl::ByAnyChar(" \n"));
-      if (words[1] != "serving") continue;
-      grpc = words[4];
-      http = words[8];
-    }
-  }
-
-  Process process;
-  std::string log;
-  std::string grpc;
-  std::string http;
-};
-
 // Each test runs once on files and once through a server.
 class Queries : public testing::TestWithParam<bool> {
  protected:
   Queries() {
     scratch.Write("pair.uai", kPair);
-    scratch.Write("hard.uai", Bracket({"generate", "ising", "--rows", "32", "--wrap"}).out);
+    scratch.Write("hard.uai", HardUai());
     scratch.Write("grid.uai", Bracket({"generate", "ising", "--rows", "5"}).out);
-    for (const std::string name : {"weekend.xml", "harvest.xml"}) {
-      std::ifstream file(BRACKET_SOURCE_DIR "/examples/" + name);
-      scratch.Write(name, {std::istreambuf_iterator<char>(file), {}});
-    }
+    for (const std::string name : {"weekend.xml", "harvest.xml"})
+      scratch.Write(name, Example(name));
     if (GetParam()) daemon.emplace(scratch.folder());
   }
 

@@ -1,6 +1,7 @@
 #include "tests/client/process.h"
 
 #include <fcntl.h>
+#include <pty.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -21,6 +22,12 @@ void Require(bool done, const char* call) {
   std::abort();
 }
 
+std::vector<char*> Pointers(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  for (size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
+  return pointers;
+}
+
 }  // namespace
 
 Scratch::Scratch() : folder_(std::filesystem::temp_directory_path() / "bracket-XXXXXX") {
@@ -35,18 +42,28 @@ std::string Scratch::Write(const std::string& name, const std::string& text) con
   return path;
 }
 
-Process::Process(std::vector<std::string> command) {
+Process::Process(std::vector<std::string> command, Setting setting) {
   command[0] = BRACKET_PROGRAM_DIR "/" + command[0];
-  std::vector<char*> words(command.size() + 1);
-  for (size_t i = 0; i < command.size(); ++i) words[i] = command[i].data();
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!std::string_view(*entry).starts_with("BRACKET_")) setting.environment.emplace_back(*entry);
+  }
   std::array<int, 2> out = {};
   std::array<int, 2> err = {};
-  Require(pipe2(out.data(), O_CLOEXEC) == 0 && pipe2(err.data(), O_CLOEXEC) == 0, "pipe2");
+  Require(setting.terminal ? openpty(&out[0], &out[1], nullptr, nullptr, nullptr) == 0
+                           : pipe2(out.data(), O_CLOEXEC) == 0,
+          "standard output");
+  Require(pipe2(err.data(), O_CLOEXEC) == 0, "pipe2");
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, out[1], STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, err[1], STDERR_FILENO);
-  Require(posix_spawn(&pid_, words[0], &actions, nullptr, words.data(), environ) == 0, words[0]);
+  posix_spawn_file_actions_adddup2(&actions, setting.terminal ? out[1] : err[1], STDERR_FILENO);
+  if (!setting.input.empty()) {
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, setting.input.c_str(), O_RDONLY, 0);
+  }
+  const char* program = command[0].c_str();
+  Require(posix_spawn(&pid_, program, &actions, nullptr, Pointers(command).data(),
+                      Pointers(setting.environment).data()) == 0,
+          program);
   posix_spawn_file_actions_destroy(&actions);
   close(out[1]);
   close(err[1]);

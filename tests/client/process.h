@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace bracket::test {
@@ -31,8 +32,15 @@ class Process {
     std::string err;
   };
 
+  struct Setting {
+    std::vector<std::string> environment;  // NAME=VALUE; no BRACKET_ variable is inherited
+    std::string input;                     // the path of standard input, if it is wanted
+    bool terminal = false;                 // for standard output and error, which then are one
+  };
+
   // `command` starts with bracket or bracketd.
-  explicit Process(std::vector<std::string> command);
+  explicit Process(std::vector<std::string> command) : Process(std::move(command), Setting{}) {}
+  Process(std::vector<std::string> command, Setting setting);
   ~Process();
 
   // The next line of standard output or error. Empty at the end.
