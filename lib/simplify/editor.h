@@ -83,9 +83,8 @@ class Editor {
   std::vector<bool> wanted_;
   std::vector<std::vector<double>> unaries_;
   std::vector<Factor> factors_;
-  std::vector<std::vector<int>> factors_of_;  // may still list factors that were taken
-  absl::flat_hash_map<size_t, int>
-      by_scope_;  // by a hash of the scope; a clash only misses a merge
+  std::vector<std::vector<int>> factors_of_;   // may still list factors that were taken
+  absl::flat_hash_map<size_t, int> by_scope_;  // by its hash; a clash only misses a merge
   long double log_constant_;
   Queue changed_factors_;
   Queue changed_variables_;

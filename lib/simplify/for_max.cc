@@ -1,6 +1,7 @@
 #include "lib/simplify/for_max.h"
 
 #include "lib/simplify/rules.h"
+#include "lib/simplify/variable_rules.h"
 #include "lib/simplify/waves.h"
 
 namespace bracket {

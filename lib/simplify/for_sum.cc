@@ -7,6 +7,7 @@
 #include "lib/kernel/log_add.h"
 #include "lib/kernel/slice.h"
 #include "lib/simplify/rules.h"
+#include "lib/simplify/variable_rules.h"
 #include "lib/simplify/waves.h"
 
 namespace bracket {

@@ -88,19 +88,7 @@ bool TrySplit(Editor& editor, int index, int first, int second) {
   return true;
 }
 
-}  // namespace
-
-bool DropImpossibleStates(Editor& editor, int variable) {
-  const std::vector<double>& unary = editor.unary(variable);
-  if (!HasZero(unary)) return false;
-  std::vector<int> possible;
-  for (int state = 0; state < unary.size(); ++state) {
-    if (unary[state] != kLogZero) possible.push_back(state);
-  }
-  editor.Keep(variable, std::move(possible));
-  return true;
-}
-
+// Deletes the states for which the factor is zero throughout.
 bool DropUnsupportedStates(Editor& editor, int index) {
   const Factor& factor = editor.factor(index);
   if (!HasZero(factor.log_values)) return false;
@@ -123,6 +111,7 @@ bool DropUnsupportedStates(Editor& editor, int index) {
   return false;
 }
 
+// Merges the two variables of a factor whose zeros tie their states one to one.
 bool MergeEqualVariables(Editor& editor, int index) {
   const Factor& factor = editor.factor(index);
   if (factor.scope.size() != 2) return false;
@@ -150,6 +139,7 @@ bool MergeEqualVariables(Editor& editor, int index) {
   return true;
 }
 
+// Replaces f(x, y, Z) by g(x, Z) h(y, Z) where it is that product, to within rounding.
 bool SplitFactor(Editor& editor, int index) {
   const Scope& scope = editor.factor(index).scope;
   for (size_t second = 1; second < scope.size(); ++second) {
@@ -160,6 +150,7 @@ bool SplitFactor(Editor& editor, int index) {
   return false;
 }
 
+// Multiplies the factor and any whose scope it covers, or that covers its scope, into one.
 bool AbsorbNestedFactors(Editor& editor, int index) {
   // Nested scopes share two variables, so skipping the long list of a hub rarely misses any.
   constexpr int kMostListed = 64;
@@ -181,6 +172,19 @@ bool AbsorbNestedFactors(Editor& editor, int index) {
     if (scope.size() == 2) break;
   }
   return false;
+}
+
+}  // namespace
+
+bool DropImpossibleStates(Editor& editor, int variable) {
+  const std::vector<double>& unary = editor.unary(variable);
+  if (!HasZero(unary)) return false;
+  std::vector<int> possible;
+  for (int state = 0; state < unary.size(); ++state) {
+    if (unary[state] != kLogZero) possible.push_back(state);
+  }
+  editor.Keep(variable, std::move(possible));
+  return true;
 }
 
 bool SimplifyFactor(Editor& editor, int factor) {

@@ -10,19 +10,8 @@ namespace bracket {
 // Deletes the states that the variable's unary table makes impossible.
 bool DropImpossibleStates(Editor& editor, int variable);
 
-// Deletes the states for which the factor is zero throughout.
-bool DropUnsupportedStates(Editor& editor, int factor);
-
-// Merges the two variables of a factor whose zeros tie their states one to one.
-bool MergeEqualVariables(Editor& editor, int factor);
-
-// Replaces f(x, y, Z) by g(x, Z) h(y, Z) where it is that product, to within rounding.
-bool SplitFactor(Editor& editor, int factor);
-
-// Multiplies the factor and any whose scope it covers, or that covers its scope, into one.
-bool AbsorbNestedFactors(Editor& editor, int factor);
-
-// Tries the four factor rules in turn, until one applies.
+// Applies the first of these that it can: deleting states that the factor rules out, merging
+// variables that it ties, splitting it, and multiplying it with a factor of nested scope.
 bool SimplifyFactor(Editor& editor, int factor);
 
 }  // namespace bracket
