@@ -14,8 +14,8 @@ namespace {
 
 constexpr int kSamples = 64;
 constexpr double kMostLoss = 20;  // in nats; what a missed zero counts for
-constexpr size_t kMostOpen =
-    48;  // groups compared at once, which keeps a huge bucket's cost linear
+// Groups compared at once, which keeps a huge bucket's cost linear.
+constexpr size_t kMostOpen = 48;
 
 struct Group {
   std::vector<int> members;

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "lib/simplify/reindex.h"
+
 namespace bracket::ordering {
 namespace {
 
@@ -67,7 +69,7 @@ std::vector<int> Postorder(std::span<const int> order, std::span<const int> pare
 
 EliminationTree BuildEliminationTree(const Graph& graph, std::span<const int> order,
                                      Effort& effort) {
-  const std::vector<int> positions = Positions(order);
+  const std::vector<int> positions = PositionsOf(order);
   EliminationTree tree{.parent = Parents(graph, order, positions, effort)};
   tree.message.resize(graph.size());
   std::vector<int> widths(graph.size());

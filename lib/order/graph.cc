@@ -60,10 +60,4 @@ Graph InteractionGraph(const FactorGraph& model, Effort& effort) {
   return {WeightsOf(model.domains), edges, effort};
 }
 
-std::vector<int> Positions(std::span<const int> order) {
-  std::vector<int> positions(order.size());
-  for (int place = 0; place < order.size(); ++place) positions[order[place]] = place;
-  return positions;
-}
-
 }  // namespace bracket::ordering

@@ -43,7 +43,4 @@ class Graph {
 // Joins the variables that share a factor, but leaves those with one state on their own.
 Graph InteractionGraph(const FactorGraph& model, Effort& effort);
 
-// The place of each vertex in `order`.
-std::vector<int> Positions(std::span<const int> order);
-
 }  // namespace bracket::ordering

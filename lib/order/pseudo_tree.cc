@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lib/order/elimination_tree.h"
+#include "lib/simplify/reindex.h"
 
 namespace bracket {
 namespace {
@@ -51,7 +52,7 @@ void FillContexts(const Graph& graph, std::span<const int> order, std::span<cons
 PseudoTree BuildPseudoTree(const FactorGraph& graph, std::span<const int> order,
                            double context_limit) {
   Effort effort;
-  const std::vector<int> positions = ordering::Positions(order);
+  const std::vector<int> positions = PositionsOf(order);
   const Graph buckets = BucketGraph(graph, positions, effort);
   ordering::EliminationTree sizes = ordering::BuildEliminationTree(buckets, order, effort);
 

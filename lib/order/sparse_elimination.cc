@@ -28,8 +28,8 @@ class ShrinkingGraph {
 
   int remaining() const { return graph_.size() - static_cast<int>(eliminated_.size()); }
 
-  // A vertex of least degree among those whose neighbours changed since they were last taken, or
-  // -1.
+  // A vertex of least degree among those whose neighbours changed since they were last taken.
+  // If there is none, -1.
   int Take() {
     while (lowest_ < queues_.size() && effort_.Spend(10)) {
       std::vector<int>& queue = queues_[lowest_];

@@ -8,8 +8,8 @@
 namespace bracket::ordering {
 
 struct SweepStyle {
-  double greed =
-      0.3;  // how many steps of distance the front will stray to save one bit of its size
+  // How many steps of distance the front will stray to save one bit of its size.
+  double greed = 0.3;
   int smoothing = 20;  // passes over the graph that are spent on finding its long direction
 };
 

@@ -64,7 +64,7 @@ class TreeCompiler {
   bool AddFactor(const Factor& factor) {
     std::optional<Support> support = Support::Over(factor.scope, graph_.domains);
     if (!support) return false;
-    const double most = *std::max_element(factor.log_values.begin(), factor.log_values.end());
+    const double most = Maximum(factor);
     tree_.log_scale += most;
     std::vector<double>& values = factor_values_.emplace_back();
     uint64_t key = 0;

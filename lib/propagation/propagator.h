@@ -37,9 +37,6 @@ class Propagator {
 
   void set_damping(double damping) { damping_ = damping; }
   int iterations() const { return iterations_; }
-  // The most that an undamped message of the last iteration would change an entry of its edge's
-  // belief, whose largest entry is 1.
-  double residual() const { return residual_; }
   bool converged() const { return residual_ <= 1e-8; }
   // The variables of the largest cluster.
   int width() const { return width_; }
@@ -77,6 +74,8 @@ class Propagator {
   double damping_ = 0;
   int width_ = 0;
   int iterations_ = 0;
+  // The most that an undamped message of the last iteration would change an entry of its edge's
+  // belief, whose largest entry is 1.
   double residual_ = kInfinity;
   double running_residual_ = 0;
   size_t next_step_ = 0;

@@ -58,8 +58,8 @@ void SpinProgram::DropIdleRows() {
 }
 
 void SpinProgram::SweepRows() {
-  constexpr double kOverRelaxation =
-      1.4;  // clipped spins do not respond, so plain steps fall short
+  // Clipped spins do not respond, so plain steps fall short.
+  constexpr double kOverRelaxation = 1.4;
   double* const targets = targets_.data();
   for (Row& row : rows_) {
     const std::span<const Term> terms(&terms_[row.first], row.length);
