@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "lib/search/dynamic/ordered_states.h"
+
 namespace bracket {
 
 namespace {
@@ -26,14 +28,11 @@ std::vector<int> BetterRanks(const FactorGraph& graph, const Stop& stop) {
 DynamicSearch::DynamicSearch(const FactorGraph& graph, Resources resources)
     : resources_(std::move(resources)),
       propagator_(graph, BetterRanks(graph, resources_.stop)),
+      ordered_(FindOrderedStates(graph)),
       found_(graph.domains.size()) {}
 
 bool DynamicSearch::Apply(const Decision& decision) {
-  if (decision.takes) {
-    propagator_.Assign(decision.variable, decision.state);
-  } else {
-    propagator_.Remove(decision.variable, decision.state);
-  }
+  propagator_.Restrict(decision.variable, decision.states, /*inside=*/decision.takes);
   ++nodes_;
   return propagator_.Propagate(budget_, resources_.stop);
 }
@@ -50,6 +49,19 @@ int DynamicSearch::ChooseVariable() const {
     best_score = score;
   }
   return best;
+}
+
+SoftPropagator::Range DynamicSearch::ChooseStates(int variable, const Assignment& guide) const {
+  int state = propagator_.Support(variable);
+  if (guide[variable] >= 0 &&
+      propagator_.Cost(variable, guide[variable]) <= propagator_.Cost(variable, state)) {
+    state = guide[variable];
+  }
+  const std::span<const int> live = propagator_.States(variable);
+  if (!ordered_[variable] || live.size() <= kFewStates) return {state, state};
+  const auto [first, last] = std::minmax_element(live.begin(), live.end());
+  const int middle = (*first + *last) / 2;
+  return state <= middle ? SoftPropagator::Range{*first, middle} : SoftPropagator::Range{middle + 1, *last};
 }
 
 bool DynamicSearch::SuspendProbe() {
@@ -69,9 +81,9 @@ bool DynamicSearch::SuspendProbe() {
     const Decision& taken = level.decision;
     if (taken.takes) {
       frontier_.push({std::max(level.bound, probe_.bound), std::ssize(decisions_)});
-      decisions_.push_back({parent, taken.variable, taken.state, false});
+      decisions_.push_back({parent, taken.variable, taken.states, false});
     }
-    decisions_.push_back({parent, taken.variable, taken.state, taken.takes});
+    decisions_.push_back({parent, taken.variable, taken.states, taken.takes});
     parent = std::ssize(decisions_) - 1;
   }
   path_.clear();
@@ -136,12 +148,7 @@ DynamicSearch::Progress DynamicSearch::Run(double floor, const Assignment& guide
       for (int each = 0; each < found_.size(); ++each) found_[each] = propagator_.States(each)[0];
       return Progress::kFound;
     }
-    int state = propagator_.Support(variable);
-    if (guide[variable] >= 0 &&
-        propagator_.Cost(variable, guide[variable]) <= propagator_.Cost(variable, state)) {
-      state = guide[variable];
-    }
-    path_.push_back({propagator_.Save(), propagator_.bound(), {-1, variable, state, true}});
+    path_.push_back({propagator_.Save(), propagator_.bound(), {-1, variable, ChooseStates(variable, guide), true}});
     consistent_ = Apply(path_.back().decision);
     if (!consistent_) {
       last_conflict_ = variable;

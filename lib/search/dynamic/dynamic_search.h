@@ -30,11 +30,11 @@ class DynamicSearch {
   int64_t nodes() const { return nodes_; }
 
  private:
-  // A branch: the variable takes the state, or gives it up.
+  // A branch: the variable keeps only some states, or gives them up.
   struct Decision {
     int64_t parent;  // in decisions_, or -1
     int variable;
-    int state;
+    SoftPropagator::Range states;
     bool takes;
   };
   struct Open {
@@ -53,6 +53,8 @@ class DynamicSearch {
 
   bool Apply(const Decision& decision);
   int ChooseVariable() const;
+  // The most promising state, or the half of a long scale that holds it.
+  SoftPropagator::Range ChooseStates(int variable, const Assignment& guide) const;
   // Goes to the next branch of this probe, or to the frontier. False if nothing is left.
   bool Backtrack();
   bool StartProbe();
@@ -61,6 +63,7 @@ class DynamicSearch {
 
   const Resources resources_;
   SoftPropagator propagator_;
+  const std::vector<bool> ordered_;  // the variables whose states are halved
   std::optional<SoftPropagator::Mark> root_;
   double budget_ = kInfinity;
   bool consistent_ = false;  // whether the current node has survived its propagation

@@ -98,17 +98,11 @@ void SoftPropagator::Settle(int variable) {
   if (least != 0) Set(bound_, bound_ + least);
 }
 
-void SoftPropagator::Assign(int variable, int state) {
+void SoftPropagator::Restrict(int variable, Range states, bool inside) {
   for (int place = variables_[variable].size; place-- > 0;) {
-    if (States(variable)[place] != state) RemoveAt(variable, place);
+    const int state = States(variable)[place];
+    if ((state >= states.first && state <= states.last) != inside) RemoveAt(variable, place);
   }
-  Settle(variable);
-}
-
-void SoftPropagator::Remove(int variable, int state) {
-  const std::span<const int> states = States(variable);
-  const auto place = std::find(states.begin(), states.end(), state);
-  if (place != states.end()) RemoveAt(variable, static_cast<int>(place - states.begin()));
   Settle(variable);
 }
 
@@ -345,7 +339,12 @@ bool SoftPropagator::Propagate(double budget, const Stop& stop) {
       pruned_at = bound_;
       for (const int variable : FreeVariables()) {
         // A variable that is on its own takes its best state.
-        variables_[variable].degree == 0 ? Assign(variable, Cheapest(variable)) : Settle(variable);
+        if (variables_[variable].degree == 0) {
+          const int best = Cheapest(variable);
+          Restrict(variable, {best, best}, /*inside=*/true);
+        } else {
+          Settle(variable);
+        }
       }
     } else if (!suspects_.empty() && soft) {
       while (!suspects_.empty()) {

@@ -35,9 +35,11 @@ class SoftPropagator {
     return variables_[variable].degree + variables_[variable].blame;
   }
 
-  // Both need a Propagate after them. A state that is already gone may be given.
-  void Assign(int variable, int state);
-  void Remove(int variable, int state);
+  struct Range {
+    int first, last;
+  };
+  // Keeps the states inside the range, or those outside it. It needs a Propagate after it.
+  void Restrict(int variable, Range states, bool inside);
   // False if no assignment that is left costs less than `budget`, or if stopped; then undo. The
   // budget may not rise from one call to the next.
   bool Propagate(double budget, const Stop& stop);

@@ -85,6 +85,13 @@ class BucketSearch : public Method {
     if (largest_) return false;
     if (!search_) return true;
     const double next = kGrowth * build_seconds_;
+    // With large domains the tables stay the same for some rounds, and then leap. A build cannot
+    // pause, so that has to be earned, the more so while another method has the better bound.
+    if (const double leap = work_ * kSecondsPerEntry / 2; leap > 2 * next) {
+      const Board& board = workspace_.job().board;
+      const bool lags = upper_ - board.lower() > 1.1 * (board.upper() - board.lower());
+      if (search_->seconds() < (lags ? leap : leap / 3)) return false;
+    }
     return search_->seconds() > build_seconds_ / 4 && search_->Forecast() > 3 * next &&
            2 * next < workspace_.job().resources.stop.SecondsLeft();
   }

@@ -24,10 +24,11 @@ class DynamicMethod : public Method {
     if (!search_) return {};
     const int64_t nodes_before = search_->nodes();
     DynamicSearch::Progress progress = DynamicSearch::Progress::kFound;
+    bool gained = false;
     while (progress == DynamicSearch::Progress::kFound) {
       progress =
           search_->Run(std::max(floor_, workspace_.Target()), workspace_.Incumbent(*stage_), slice);
-      if (progress == DynamicSearch::Progress::kFound) workspace_.Offer(*stage_, search_->found());
+      if (progress == DynamicSearch::Progress::kFound) gained |= workspace_.Offer(*stage_, search_->found());
     }
     workspace_.job().board.AddNodes(search_->nodes() - nodes_before);
     const double upper = std::max(floor_, search_->LogUpper());
@@ -43,6 +44,8 @@ class DynamicMethod : public Method {
     }
     // It is the method most likely to find a first assignment.
     if (!feasible) return {3, upper};
+    // The nodes that it has left may all be beaten by what it has just found.
+    if (gained) return {2.5};
     // Within a gap that single entries exceed, propagation does the pruning, and the bound says
     // little about how near the end is.
     const Board& board = workspace_.job().board;
