@@ -25,6 +25,14 @@ HeuristicCache::Result BuildShared(const CompiledModel& model, Task task, double
   return std::make_shared<const Heuristic>(std::move(order), std::move(*tree));
 }
 
+std::shared_ptr<const Heuristic> OfferBoundOf(const HeuristicCache::Result& heuristic,
+                                              const Job& job) {
+  if (!heuristic.ok()) return nullptr;
+  job.board.SetMethod("compiled tables");
+  job.board.OfferUpper((*heuristic)->tree->LogBound() + LogLargestWeight(job.query.likelihoods));
+  return *heuristic;
+}
+
 }  // namespace
 
 HeuristicCache::Key SharedKey(Task task) { return {task == Task::kMpe ? Task::kMpe : Task::kPr}; }
@@ -37,12 +45,15 @@ HeuristicCache::Result SharedHeuristic(const CompiledModel& model, Task task,
 
 std::shared_ptr<const Heuristic> UseSharedHeuristic(const Job& job) {
   if (!job.model.options().long_lived) return nullptr;
-  const HeuristicCache::Result heuristic =
-      SharedHeuristic(job.model, job.query.task, job.resources);
-  if (!heuristic.ok()) return nullptr;
-  job.board.SetMethod("compiled tables");
-  job.board.OfferUpper((*heuristic)->tree->LogBound() + LogLargestWeight(job.query.likelihoods));
-  return *heuristic;
+  return OfferBoundOf(SharedHeuristic(job.model, job.query.task, job.resources), job);
+}
+
+std::shared_ptr<const Heuristic> UseKeptHeuristic(const Job& job) {
+  if (!job.model.options().long_lived) return nullptr;
+  const auto decline = []() -> HeuristicCache::Result { return Stopped(); };
+  return OfferBoundOf(
+      job.model.heuristics().Get(SharedKey(job.query.task), Stop(job.resources.stop, 0), decline),
+      job);
 }
 
 void InvestInSharedHeuristic(const Job& job) {

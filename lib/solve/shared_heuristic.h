@@ -18,6 +18,9 @@ HeuristicCache::Result SharedHeuristic(const CompiledModel& model, Task task,
 // Null if the model is not long-lived, or time or memory ran out.
 std::shared_ptr<const Heuristic> UseSharedHeuristic(const Job& job);
 
+// The same, but null at once if the heuristic is yet to be compiled.
+std::shared_ptr<const Heuristic> UseKeptHeuristic(const Job& job);
+
 // Spends a small share of the time that a long query has taken on a larger heuristic for the next.
 void InvestInSharedHeuristic(const Job& job);
 

@@ -11,6 +11,7 @@ namespace bracket {
 
 absl::StatusOr<StopReason> RunAutoMpe(const Job& whole_job) {
   constexpr double kMostSecondsPerFactor = 2e-7;  // a slower pass was only interrupted
+  std::shared_ptr<const Heuristic> shared = UseKeptHeuristic(whole_job);
   const Clock::time_point start = Clock::now();
   whole_job.board.OfferUpper(SumOfMaxima(whole_job.model.graph()));
   Assignment first =
@@ -31,7 +32,8 @@ absl::StatusOr<StopReason> RunAutoMpe(const Job& whole_job) {
 
   Workspace workspace(job, std::move(first), first_weight);
   Schedule schedule(workspace);
-  if (std::shared_ptr<const Heuristic> shared = UseSharedHeuristic(job)) {
+  if (!shared) shared = UseSharedHeuristic(job);
+  if (shared) {
     // Its search waits until the query has taken about as long as updating the tables would.
     constexpr double kWorkPerSecond = 1e9;
     const double due = shared->tree->WorkToObserve(RenumberEvidence(*shared, job.query.evidence)) /

@@ -87,7 +87,8 @@ class BucketSearch : public Method {
     const double next = kGrowth * build_seconds_;
     // With large domains the tables stay the same for some rounds, and then leap. A build cannot
     // pause, so that has to be earned, the more so while another method has the better bound.
-    if (const double leap = work_ * kSecondsPerEntry / 2; leap > 2 * next) {
+    if (work_ > 8 * kGrowth * built_work_) {
+      const double leap = work_ * kSecondsPerEntry / 2;
       const Board& board = workspace_.job().board;
       const bool lags = upper_ - board.lower() > 1.1 * (board.upper() - board.lower());
       if (search_->seconds() < (lags ? leap : leap / 3)) return false;
@@ -116,6 +117,7 @@ class BucketSearch : public Method {
     if (!plan) return;
     largest_ = 2 * plan->Bytes() > bytes;
 
+    built_work_ = plan->work;
     building_ = plan->work > 3e6;
     auto tree = MiniBucketTree::Build(graph, std::move(*plan), Relaxation::kMax, true, resources);
     building_ = false;
@@ -141,6 +143,7 @@ class BucketSearch : public Method {
   std::optional<OrderSearch> orders_;
   std::optional<GuidedSearch> search_;
   double work_ = 0;  // of the next tables
+  double built_work_ = 0;
   double build_seconds_ = 0;
   double upper_ = kInfinity;
   bool largest_ = false;  // memory allows no larger tables

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "lib/runtime/random.h"
+#include "lib/search/dynamic/ordered_states.h"
 #include "lib/simplify/reindex.h"
 #include "tests/lib/support/enumeration.h"
 #include "tests/lib/support/random_model.h"
@@ -50,6 +51,28 @@ TEST(DynamicSearch, UsesItsFrontierOnDenseModels) {
         for (double& value : factor.log_values) value = random.Uniform();
       }
     }
+    ExpectOptimum(graph, 100, 1 << 24);
+  }
+}
+
+TEST(DynamicSearch, HalvesStatesThatLieOnAScale) {
+  constexpr int kStates = 16;
+  for (uint64_t seed = 0; seed < 12; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    const bool smooth = seed % 4 != 0;
+    FactorGraph graph{std::vector<int>(4, kStates)};
+    for (int second = 1; second < 4; ++second) {
+      for (int first = 0; first < second; ++first) {
+        Factor& factor = graph.factors.emplace_back(Factor{{first, second}});
+        const int apart = 5 + random.Below(6);
+        for (int entry = 0; entry < kStates * kStates; ++entry) {
+          const bool clash = std::abs(entry / kStates - entry % kStates) < apart;
+          factor.log_values.push_back(-random.Uniform() - (smooth && clash ? 9 : 0));
+        }
+      }
+    }
+    EXPECT_EQ(FindOrderedStates(graph), std::vector<bool>(4, smooth));
     ExpectOptimum(graph, 100, 1 << 24);
   }
 }

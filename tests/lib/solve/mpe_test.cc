@@ -78,6 +78,14 @@ TEST(AutoMpe, AgreesWithExactEliminationOnMediumModels) {
   }
 }
 
+TEST(AutoMpe, EndsForLackOfMemoryAlthoughTablesAreKept) {
+  const auto model = Compiled(Generate({.family = Family::kIsing, .rows = 30})->graph);
+  ASSERT_TRUE(model->Compile({.limits = {.memory_bytes = 1 << 22}}, Stop()).ok());
+  const Answer last = Follow(model, {.limits = {.memory_bytes = 1}}, [](const Answer&) {});
+  EXPECT_EQ(last.stop_reason, StopReason::kMemory);
+  EXPECT_GT(last.log_lower, kLogZero);
+}
+
 TEST(AutoMpe, ConcurrentFirstQueriesCompileOnce) {
   const auto model = Compiled(Generate({.family = Family::kIsing, .rows = 8})->graph);
   {
