@@ -9,6 +9,8 @@ services:
       dockerfile: docker/Dockerfile
     environment:
       BRACKET_TOKEN_FILE: /run/secrets/token
+      # The name by which other containers reach the dashboard and the metrics.
+      BRACKET_ALLOW_HOST: bracket
     secrets:
       - source: token
         mode: 0444

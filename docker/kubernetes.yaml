@@ -72,6 +72,9 @@ spec:
               value: /run/secrets/bracket/token
             - name: BRACKET_ADMIN_TOKEN_FILE
               value: /run/secrets/bracket/admin-token
+            # The names by which the dashboard and the metrics are reached. Addresses always pass.
+            - name: BRACKET_ALLOW_HOST
+              value: bracket
           ports:
             - name: grpc
               containerPort: 50051

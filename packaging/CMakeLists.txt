@@ -4,7 +4,21 @@
 set(deb_only COMPONENT service EXCLUDE_FROM_ALL)
 install(FILES bracket.service DESTINATION /lib/systemd/system ${deb_only})
 install(FILES bracket.default DESTINATION /etc/default RENAME bracket ${deb_only})
-install(FILES deb/copyright DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/bracket ${deb_only})
+
+# Code of these packages is compiled into the programs, so their notices have to travel with them.
+set(notices "Bracket's programs contain code from the Debian packages whose notices follow.\n")
+foreach(name libabsl-dev libarchive-dev libc-ares-dev libcli11-dev libfast-float-dev libgrpc++-dev
+    libhwy-dev libjs-chart.js libprotobuf-dev libre2-dev libspdlog-dev libssl-dev libxxhash-dev
+    zlib1g-dev)
+  set(notice "Its notice was not on the machine that built this package.\n")
+  if(EXISTS /usr/share/doc/${name}/copyright)
+    file(READ /usr/share/doc/${name}/copyright notice)
+  endif()
+  string(APPEND notices "\n==== ${name} ====\n\n${notice}")
+endforeach()
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/copyright "${notices}")
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/copyright DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/bracket
+  ${deb_only})
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The Bracket project" CACHE STRING "The packages' Maintainer field")

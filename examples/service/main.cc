@@ -2,6 +2,8 @@
 // GET /marginals?Place=outdoors with the posterior marginals as JSON.
 //
 //     marginals_service 127.0.0.1:50051 weekend.xml 8000
+//
+// BRACKET_TOKEN_FILE names the server's token, if it wants one.
 
 #include <google/protobuf/util/json_util.h>
 #include <httplib.h>
@@ -77,8 +79,10 @@ int main(int argc, char** argv) {
     std::cerr << "usage: marginals_service BRACKET_ADDRESS MODEL_FILE PORT (0 picks one)\n";
     return 2;
   }
+  bracket::ConnectOptions options;
+  if (const char* path = std::getenv("BRACKET_TOKEN_FILE")) std::ifstream(path) >> options.token;
   // One client serves all threads.
-  const auto client = bracket::Client::Connect(argv[1]);
+  const auto client = bracket::Client::Connect(argv[1], options);
   if (const absl::Status status = Upload(*client, argv[2]); !status.ok()) {
     std::cerr << status.message() << "\n";
     return 1;

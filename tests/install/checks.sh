@@ -15,6 +15,8 @@ unset "${!BRACKET_@}"
 export no_proxy=127.0.0.1
 cd "$scratch" || exit
 cp -r "$checkout/examples" "$checkout/proto" .
+export BRACKET_TOKEN_FILE=$scratch/token
+head -c 24 /dev/urandom | base64 >token
 
 fail() {
   echo "FAILED: $*" >&2
@@ -44,7 +46,7 @@ start() {
   fail "${*:2} did not start: $(<"$log")"
 }
 
-# start_bracketd PROGRAM [OPTION...]: sets `server`.
+# start_bracketd PROGRAM [OPTION...]: sets `server`. It wants the token of BRACKET_TOKEN_FILE.
 start_bracketd() {
   start 'gRPC on' "$@" --listen 127.0.0.1:0 --http 127.0.0.1:0
   server=$address
