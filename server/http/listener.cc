@@ -19,6 +19,8 @@ namespace {
 constexpr std::chrono::seconds kReadTimeout(10);
 constexpr std::chrono::seconds kWriteTimeout(60);
 constexpr std::chrono::seconds kClosingGrace(5);
+// Left alone, the system would hold megabytes for each stalled reader.
+constexpr int kSendBufferBytes = 128 << 10;
 
 class ConnectionStream final : public httplib::Stream {
  public:
@@ -88,6 +90,7 @@ class HttplibListener final : public Listener, private httplib::Server {
     set_socket_options([](socket_t socket) {
       const int on = 1;
       setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on));
+      setsockopt(socket, SOL_SOCKET, SO_SNDBUF, &kSendBufferBytes, sizeof(kSendBufferBytes));
     });
     set_pre_routing_handler([this](const httplib::Request& request, httplib::Response& response) {
       if (request.method == "POST") return HandlerResponse::Unhandled;

@@ -77,7 +77,7 @@ export const listVariables = (model) => callForAll('ListVariables', 'variables',
  * @param {string} name
  * @param {File} file
  * @param {boolean} replace
- * @returns {Promise<{model: Model, warnings: string[], storage: string}>}
+ * @returns {Promise<{model: Model, warnings: string[]}>}
  */
 export async function loadModel(name, file, replace) {
   const header = new URLSearchParams({name, file_name: file.name, replace: String(replace)});

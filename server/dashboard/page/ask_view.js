@@ -33,20 +33,23 @@ export class AskView {
 
   /** @param {string} [model] to select */
   async show(model) {
-    say(byId('ask-error'), '');
+    if (model) say(byId('ask-error'), '');
     this.cliOptions = await call('GetCliOptions').catch(() => this.cliOptions);
     await this.form.refresh(model);
   }
 
   showCommand() {
-    let command = '';
+    /** @type {string[]} */
+    let words = [];
     try {
-      command = commandFor(this.form.read(), this.form.variables, this.cliOptions);
+      words = commandFor(this.form.read(), this.form.variables, this.cliOptions);
     } catch (error) {
       // The form is not yet complete, which Run would explain.
     }
-    say(byId('command'), command);
-    byId('command-card').hidden = !command;
+    // A span keeps a word on one line.
+    byId('command').replaceChildren(
+      ...words.flatMap((word) => [' ', el('span', {}, word)]).slice(1));
+    byId('command-card').hidden = words.length === 0;
   }
 
   /** A new query takes the place of one that is still running. */
@@ -62,6 +65,7 @@ export class AskView {
     byId('ask-progress').hidden = false;
     byId('ask-progress').replaceChildren(el('div', {class: 'card muted'}, 'Starting…'));
     try {
+      await this.form.takeSelected();
       await this.follow(this.form.read(), signal);
     } catch (error) {
       if (signal.aborted) return;

@@ -8,6 +8,7 @@ import {brief, decimalsFor, fixed} from './format.js';
  * @property {[string, string]} names of the bound that is proved, and of the one that is reached
  * @property {[number, number]} values in that order; not finite while unknown
  * @property {[string, string]} texts
+ * @property {boolean} known whether either is finite, which those of a batch never are
  * @property {number} gap
  * @property {number} decimals enough to tell the bounds apart
  * @property {string} unit of the gap
@@ -43,6 +44,7 @@ function costBounds({cost_bound: bound, cost}) {
     names: ['Bound on the cost', 'Best cost found'],
     values: [Number(bound), Number(cost)],
     texts: [bound || 'none yet', cost || 'none yet'],
+    known: true,
     gap: bound && cost ? decimalDistance([bound, cost]) : Infinity,
     decimals: 0,
     unit: '',
@@ -72,6 +74,7 @@ export function boundsOf(update, inCosts = Boolean(update.cost || update.cost_bo
     names: ['Upper bound', 'Lower bound'],
     values: [upper, lower],
     texts: [text(upper, Math.ceil), text(lower, Math.floor)],
+    known: Number.isFinite(upper) || Number.isFinite(lower),
     gap,
     decimals,
     unit: utility ? '' : 'nats',

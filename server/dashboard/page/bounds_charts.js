@@ -33,7 +33,7 @@ function logAxis(label) {
   /** @param {{min: number, max: number, ticks: object[]}} scale */
   function afterBuildTicks(scale) {
     const [low, high] = [Math.log10(scale.min), Math.log10(scale.max)];
-    const multiples = high - low < 1 ? [1, 2, 3, 5, 7] : high - low < 2.2 ? [1, 2, 5] : [1];
+    const multiples = high - low < 1 ? [1, 2, 3, 5, 7] : high - low < 2.5 ? [1, 2, 5] : [1];
     const values = [];
     for (let power = Math.floor(low); power <= high; ++power) {
       values.push(...multiples.map((multiple) => multiple * 10 ** power));
@@ -41,7 +41,8 @@ function logAxis(label) {
     scale.ticks = values.filter((value) => value >= scale.min && value <= scale.max)
       .map((value) => ({value}));
   }
-  return axis({callback: label, maxTicksLimit: 8}, {type: 'logarithmic', afterBuildTicks});
+  return axis({callback: label, maxTicksLimit: 9, autoSkipPadding: 12},
+    {type: 'logarithmic', afterBuildTicks});
 }
 
 const timeAxis = () => logAxis((value) => value < 1 ? duration(value) : `${brief(value)} s`);
@@ -115,9 +116,10 @@ export class BoundsCharts {
     this.figures[1].describe(latest.unit ? `Gap in ${latest.unit}` : 'Gap');
     this.figures[1].element.hidden = gaps.length === 0;
     this.element.classList.toggle('single', gaps.length === 0);
+    const min = times[this.series.findIndex((bounds) => bounds.values.some(Number.isFinite))];
+    const max = Math.max(times[times.length - 1] * 1.1, min * 3);
     for (const chart of this.charts) {
-      const max = Math.max(times[times.length - 1] * 1.05, times[0] * 3);
-      Object.assign(chart.options.scales.x, {min: times[0], max});
+      Object.assign(chart.options.scales.x, {min, max});
       chart.update('none');
     }
   }

@@ -34,7 +34,8 @@ export function showBucketErrors(host, {buckets, heuristic}) {
     (_, i) => worstFirst(buckets.slice(i * group, (i + 1) * group))[0]);
   const figure = new Figure().describe(
     `Mean error in nats of the ${count(buckets.length)} split buckets at i-bound ` +
-    `${heuristic.width_used}${group > 1 ? `; each bar is the worst of ${group}` : ''}`);
+    `${heuristic.width_used}, by variable` +
+    (group > 1 ? `; each bar is the worst of ${group}` : ''));
   /** @type {PagedList<Bucket>} */
   const list = new PagedList('buckets', 6, (one) => one.variable, (rows) => table(COLUMNS, rows));
   host.replaceChildren(figure.element, el('div', {}, list.show(worstFirst(buckets)).element));
@@ -46,7 +47,8 @@ export function showBucketErrors(host, {buckets, heuristic}) {
   };
   const labels = bars.map((bucket) => bucket.variable);
   return figure.draw('bar', [dataset], {
-    x: axis({maxTicksLimit: 12}, {type: 'category', labels, grid: {display: false}}),
+    x: axis({maxTicksLimit: 12, autoSkipPadding: 16},
+      {type: 'category', labels, grid: {display: false}}),
     y: axis({callback: brief}, {beginAtZero: true}),
   }, {
     /** @param {{raw: number}} item */

@@ -1,4 +1,4 @@
-// A query as a command line for a POSIX shell.
+// A query as the words of a command line for a POSIX shell.
 
 import {cliName} from './format.js';
 
@@ -33,5 +33,5 @@ export function commandFor(query, variables, serverOptions) {
     .flatMap(([name, value]) => value.startsWith('-') ? [`${name}=${value}`] : [name, value]);
   const words = query.model.startsWith('-') ?
     [...options, '--', query.model] : [query.model, ...options];
-  return ['bracket', cliName(query.task), ...words].map(quoted).join(' ');
+  return ['bracket', cliName(query.task), ...words].map(quoted);
 }

@@ -54,6 +54,7 @@ export function brief(value) {
 
 /** @param {number} seconds */
 export function duration(seconds) {
+  if (seconds < 1e-3) return `${brief(seconds * 1e6)} µs`;
   if (seconds < 1) return `${brief(seconds * 1000)} ms`;
   if (seconds < 120) return `${fixed(seconds, 1)} s`;
   const minutes = Math.floor(seconds / 60);

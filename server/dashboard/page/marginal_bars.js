@@ -13,6 +13,9 @@ const percent = (share) => `${100 * share}%`;
 /** @param {number} p */
 const probability = (p) => p > 0 && p < 1e-4 ? p.toExponential(1) : fixed(p, 4);
 
+/** @type {(marginal: Marginal, state: number) => string} */
+const stateName = ({states}, state) => states.length ? states[state] : `state ${state}`;
+
 /**
  * @param {Marginal} marginal
  * @param {number} state
@@ -22,7 +25,7 @@ function stateRow(marginal, state) {
   const fill = el('div', {class: 'estimate'});
   fill.style.width = percent(marginal.estimate[state]);
   const bar = el('div', {class: 'bar'}, fill);
-  const row = el('div', {class: 'state'}, el('span', {}, marginal.states[state] || String(state)),
+  const row = el('div', {class: 'state'}, el('span', {}, stateName(marginal, state)),
     bar, el('span', {class: 'number'}, probability(marginal.estimate[state])));
   if (upper - lower < NARROW) return row;
   const interval = el('div', {class: 'interval'});
@@ -39,7 +42,8 @@ function marginalBlock(marginal) {
   const {estimate} = marginal;
   const states = [...estimate.keys()].sort((a, b) => estimate[b] - estimate[a])
     .slice(0, MOST_STATES).sort((a, b) => a - b);
-  const block = el('div', {class: 'marginal'}, el('h3', {}, marginal.variable),
+  const title = marginal.states.length ? marginal.variable : `Variable ${marginal.variable}`;
+  const block = el('div', {class: 'marginal'}, el('h3', {}, title),
     ...states.map((state) => stateRow(marginal, state)));
   const rest = estimate.length - states.length;
   if (rest) block.append(el('p', {class: 'hint'}, `${count(rest)} less likely: see the download`));

@@ -23,9 +23,8 @@ export function setUpModelDrop(onLoaded) {
     const name = modelName(file);
     state.replaceChildren(el('p', {class: 'muted'}, `Loading ${file.name} (${bytes(file.size)})…`));
     try {
-      const {warnings, storage} = await loadModel(name, file, replace);
-      const place = storage === 'STORAGE_DURABLE' ? '' : ', until the server stops';
-      state.replaceChildren(notice('good', `Loaded ${name}${place}.`),
+      const {warnings} = await loadModel(name, file, replace);
+      state.replaceChildren(notice('good', `Loaded ${name}.`),
         ...warnings.map((warning) => notice('warning', warning)));
       onLoaded(name);
     } catch (error) {

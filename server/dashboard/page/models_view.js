@@ -9,12 +9,24 @@ import {PagedList} from './paged_list.js';
 /** @param {Heuristic} heuristic */
 const bytesOf = (heuristic) => Number(heuristic.table_bytes) + Number(heuristic.lookahead_bytes);
 
+/** @param {Heuristic} heuristic */
+const isTree = (heuristic) => heuristic.algorithm === 'ALGORITHM_CTE';
+
+/** @param {Heuristic} heuristic */
+function servedTasks(heuristic) {
+  if (isTree(heuristic)) return 'exact answers';
+  return heuristic.task === 'TASK_PR' ? 'pr, mar' : cliName(heuristic.task);
+}
+
+/** @param {Heuristic} heuristic */
+const upperBound = ({log_upper: bound}) => fixed(Math.ceil(Number(bound) * 1e3 - 1e-7) / 1e3, 3);
+
 /** @type {import('./dom.js').Column<Heuristic>[]} */
 const HEURISTIC_COLUMNS = [
-  {title: 'For', cell: (one) => one.task === 'TASK_PR' ? 'pr, mar' : cliName(one.task)},
-  {title: 'Algorithm', cell: (one) => cliName(one.algorithm)},
+  {title: 'For', cell: servedTasks},
+  {title: 'Algorithm', cell: (one) => isTree(one) ? 'cluster tree' : cliName(one.algorithm)},
   {title: 'i-bound', numeric: true, cell: (one) => one.exact ? 'exact' : count(one.width_used)},
-  {title: 'Log upper bound', numeric: true, cell: (one) => fixed(Number(one.log_upper), 3)},
+  {title: 'Log upper bound', numeric: true, cell: upperBound},
   {title: 'Memory', numeric: true, cell: (one) => bytes(bytesOf(one))},
   {title: 'Uses', numeric: true, cell: (one) => count(one.use_count)},
 ];
@@ -35,9 +47,9 @@ function describe({model, heuristics, induced_width: width, largest_domain: doma
   if (model.objective !== 'OBJECTIVE_UNSPECIFIED') facts.push(['Costs', cliName(model.objective)]);
   return [
     factList(facts),
-    el('h3', {}, 'Compiled heuristics'),
+    el('h3', {}, 'What is compiled'),
     heuristics.length ? table(HEURISTIC_COLUMNS, heuristics) :
-      el('p', {class: 'muted'}, 'None yet. Queries build them, and later ones reuse them.'),
+      el('p', {class: 'muted'}, 'Nothing yet. Queries build tables, and later ones reuse them.'),
   ];
 }
 

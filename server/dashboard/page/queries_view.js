@@ -10,16 +10,20 @@ import {QueryLog} from './query_log.js';
 
 const QUICK_ROWS = 12;
 
+/** @type {(text: (bounds: import('./bounds.js').Bounds) => string) => (_: Update) => string} */
+const ifKnown = (text) => (update) => boundsOf(update).known ? text(boundsOf(update)) : '';
+
 /** @type {import('./dom.js').Column<Update>[]} */
 const QUICK_COLUMNS = [
   {title: 'Model', cell: (update) => update.model},
   {title: 'Task', cell: (update) => cliName(update.task)},
   {title: 'Outcome', cell: (update) => {
     const [label, tone] = outcomeOf(update);
-    return el('span', {class: `badge ${tone}`, title: update.error || update.method}, label);
+    const badge = el('span', {class: `badge ${tone}`, title: update.method}, label);
+    return update.error ? el('div', {}, badge, el('p', {class: 'hint'}, update.error)) : badge;
   }},
-  {title: 'Value', numeric: true, cell: (update) => boundsOf(update).texts[1]},
-  {title: 'Gap', numeric: true, cell: (update) => gapText(boundsOf(update))},
+  {title: 'Value reached', numeric: true, cell: ifKnown((bounds) => bounds.texts[1])},
+  {title: 'Gap', numeric: true, cell: ifKnown(gapText)},
   {title: 'Time', numeric: true, cell: (update) => duration(update.elapsed_seconds)},
 ];
 

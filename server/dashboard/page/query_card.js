@@ -8,6 +8,12 @@ import {count, duration, fixed, TASKS} from './format.js';
 
 /** @typedef {import('./query_log.js').QueryRecord} QueryRecord */
 
+/** Of a value that a double can hold. */
+const LARGEST_LOG = 700;
+
+/** @param {string} text */
+const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
+
 /**
  * @param {Update} update
  * @returns {import('./dom.js').Fact[]}
@@ -16,9 +22,13 @@ function factsOf(update) {
   const bounds = boundsOf(update);
   /** @type {import('./dom.js').Fact[]} */
   const facts = [];
-  if (update.outcome === 'OUTCOME_SOLVED') {
-    facts.push([bounds.quantity.replace(/^(?!log)./, (c) => c.toUpperCase()), bounds.texts[1]]);
-  } else if (update.outcome !== 'OUTCOME_IMPOSSIBLE') {
+  if (update.outcome === 'OUTCOME_SOLVED' && bounds.known) {
+    facts.push([capitalised(bounds.quantity), bounds.texts[1]]);
+    const [, logOf] = bounds.quantity.split('log ');
+    if (logOf && Math.abs(bounds.values[1]) < LARGEST_LOG) {
+      facts.push([capitalised(logOf), Math.exp(bounds.values[1]).toPrecision(5)]);
+    }
+  } else if (update.outcome === 'OUTCOME_RUNNING' || bounds.known) {
     facts.push([bounds.names[0], bounds.texts[0], 'second'],
       [bounds.names[1], bounds.texts[1], 'accent'], ['Gap', gapText(bounds)]);
     const estimate = Number(update.log_estimate);
@@ -54,7 +64,8 @@ export class QueryCard {
     this.charts = new BoundsCharts();
     this.element = el('article', {'class': 'card query', 'tabindex': '-1', 'data-query': id},
       el('div', {class: 'title-row'},
-        el('div', {}, el('h3', {}, model), el('p', {class: 'hint'}, `${TASKS.get(task)} · ${id}`)),
+        el('div', {}, el('h3', {}, model),
+          el('p', {class: 'hint'}, TASKS.get(task) || task, el('code', {class: 'id'}, id))),
         this.badge, this.stopButton),
       this.facts, this.method, this.notices, this.stopError, this.charts.element);
 
@@ -90,9 +101,8 @@ export class QueryCard {
     const nodes = Number(latest.nodes) ? ` · ${count(latest.nodes)} nodes` : '';
     say(this.method, latest.method && `Method: ${latest.method}${nodes}`);
     this.notices.replaceChildren(...noticesOf(this.record));
-    const bounded = boundsOf(latest).values.some(Number.isFinite);
     const instant = !running && (updates.length < 2 || latest.elapsed_seconds < 0.05);
-    this.charts.element.hidden = !bounded || instant;
+    this.charts.element.hidden = !boundsOf(latest).known || instant;
   }
 
   async stop() {

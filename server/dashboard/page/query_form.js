@@ -9,6 +9,9 @@ import {VariablePicker} from './variable_picker.js';
 /** @param {string} id of a number field */
 const numberIn = (id) => inputById(id).value === '' ? undefined : inputById(id).valueAsNumber;
 
+/** @type {(a: Model, b?: Model) => boolean} */
+const sameModel = (a, b) => b !== undefined && a.name === b.name && a.digest === b.digest;
+
 export class QueryForm {
   /**
    * @param {() => void} onChange
@@ -42,12 +45,13 @@ export class QueryForm {
     return (this.radios.find((radio) => radio.checked) || this.radios[0]).value;
   }
 
-  /** @param {string} name of the model to select, if the server has it */
-  async refresh(name = this.select.value) {
+  /** @param {string} [name] of the model to select, if the server has it */
+  async refresh(name) {
     try {
       this.models = await listModels();
+      const wanted = name || this.select.value;
       this.select.replaceChildren(...this.models.map((model) =>
-        new Option(model.name, model.name, false, model.name === name)));
+        new Option(model.name, model.name, false, model.name === wanted)));
       this.select.hidden = this.models.length === 0;
       await this.takeSelected();
     } catch (error) {
@@ -58,11 +62,10 @@ export class QueryForm {
   /** The evidence stays as long as the model does, even while a restarted server lacks it. */
   async takeSelected() {
     const model = this.models[this.select.selectedIndex];
-    const same = model && this.model && model.name === this.model.name &&
-      model.digest === this.model.digest;
-    if (model && !same) {
+    if (model && !sameModel(model, this.model)) {
       const variables = await listVariables(model.name);
-      if (model !== this.models[this.select.selectedIndex]) return;
+      // Meanwhile the user may have chosen another, or another call may have taken this one.
+      if (model.name !== this.select.value || sameModel(model, this.model)) return;
       this.model = model;
       this.variables = variables;
       this.wanted.reset(variables);

@@ -29,7 +29,7 @@ function drawPlot({title, lines}) {
   byId('server-charts').append(el('div', {class: 'card'}, el('h2', {}, title), figure.element));
   /** @param {number} seconds */
   const ago = (seconds) => seconds < 0 ? `−${count(-seconds)} s` : 'now';
-  return figure.draw('line', lines.map(([label, colour]) => steps(colour, {label})), {
+  return figure.draw('line', lines.map(([label, colour]) => steps(colour, {label, clip: 2})), {
     x: axis({callback: ago, stepSize: 30}, {min: -WINDOW_SECONDS, max: 0}),
     y: axis({callback: brief, precision: 0}, {min: 0, suggestedMax: 4}),
   }, {
@@ -46,7 +46,7 @@ function showMemory(status) {
   const parts = [
     ['Models', models, 'second'],
     ['Compiled tables', compiled, 'accent'],
-    ['Queries and uploads', Math.max(0, used - models - compiled), 'edge'],
+    ['Queries and the program', Math.max(0, used - models - compiled), 'edge'],
     ['Free', Math.max(0, limit - used), 'free'],
   ];
   byId('memory-total').textContent = `${bytes(used)} of ${bytes(limit)}`;
