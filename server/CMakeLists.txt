@@ -5,13 +5,13 @@ target_link_libraries(bracket_service PUBLIC bracket_solver bracket_messages)
 set_source_files_properties(service.cc PROPERTIES COMPILE_DEFINITIONS BRACKET_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(digest.cc PROPERTIES COMPILE_OPTIONS -O2)
 
-find_package(OpenSSL REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS transport/*.cc)
 add_library(bracket_transport STATIC ${sources})
 target_link_libraries(bracket_transport
   PUBLIC bracket_service
-  PRIVATE bracket_stubs gRPC::grpc++_reflection OpenSSL::SSL)
+  PRIVATE bracket_stubs gRPC::grpc++_reflection)
 
+find_package(OpenSSL REQUIRED)
 add_subdirectory(dashboard)
 add_subdirectory(http)
 

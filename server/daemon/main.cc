@@ -16,6 +16,7 @@
 #include "server/errors.h"
 #include "server/exit_status.h"
 #include "server/http/http_server.h"
+#include "server/http/tls_context.h"
 #include "server/monitor/monitor.h"
 #include "server/service.h"
 #include "server/transport/grpc_server.h"
@@ -56,6 +57,8 @@ absl::Status CheckGuarded(const char* option, const Address& address) {
 
 absl::Status Serve(Flags flags, const sigset_t& endings, Log& log) {
   BRACKET_ASSIGN_OR_RETURN(const Access access, Access::Load(flags.access));
+  // This names a bad TLS file, where gRPC would only fail to listen.
+  BRACKET_RETURN_IF_ERROR(http::LoadTlsContext(flags.access).status());
   if (!access.authenticates() && !flags.allow_unauthenticated) {
     BRACKET_RETURN_IF_ERROR(CheckGuarded("--listen", flags.grpc));
     BRACKET_RETURN_IF_ERROR(CheckGuarded("--http", flags.http));

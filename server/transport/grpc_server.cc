@@ -13,9 +13,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "bracket/v1/bracket.grpc.pb.h"
-#include "server/errors.h"
 #include "server/transport/grpc_handlers.h"
-#include "server/transport/tls_files.h"
 
 namespace bracket::server {
 namespace {
@@ -98,7 +96,6 @@ class Listener final : public GrpcServer {
 absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(Service& service,
                                                               const std::string& address,
                                                               const Access& access) {
-  if (access.tls()) BRACKET_RETURN_IF_ERROR(CheckTlsFiles(access.files()));
   auto listener = std::make_unique<Listener>(service, address, access);
   if (listener->listening()) return listener;
   return absl::UnavailableError(absl::StrCat("cannot listen for gRPC on ", address,

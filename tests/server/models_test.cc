@@ -1,10 +1,8 @@
 #include <gmock/gmock.h>
-#include <grpcpp/create_channel.h>
-#include <grpcpp/generic/generic_stub.h>
 
 #include <cmath>
 
-#include "bracket/v1/bracket.grpc.pb.h"
+#include "tests/server/raw_call.h"
 #include "tests/server/status_matcher.h"
 #include "tests/server/test_server.h"
 
@@ -14,31 +12,6 @@ namespace {
 using testing::HasSubstr;
 
 constexpr const char* kCoin = "MARKOV\n1\n2\n1\n1 0\n2\n1 3\n";
-
-std::shared_ptr<grpc::Channel> ChannelTo(const TestServer& server) {
-  grpc::ChannelArguments arguments;
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  return grpc::CreateCustomChannel(server.Address(), grpc::InsecureChannelCredentials(), arguments);
-}
-
-// One request and one response in wire format, for services whose stubs gRPC does not ship.
-std::string RawCall(const TestServer& server, const std::string& method, const std::string& bytes) {
-  grpc::GenericStub stub(ChannelTo(server));
-  grpc::ClientContext context;
-  grpc::CompletionQueue queue;
-  const grpc::Slice slice(bytes);
-  const auto call = stub.PrepareUnaryCall(&context, method, grpc::ByteBuffer(&slice, 1), &queue);
-  call->StartCall();
-  grpc::ByteBuffer response;
-  grpc::Status status;
-  void* tag = &status;
-  call->Finish(&response, &status, tag);
-  bool done = false;
-  queue.Next(&tag, &done);
-  grpc::Slice whole;
-  EXPECT_TRUE(status.ok() && response.DumpToSingleSlice(&whole).ok()) << status.error_message();
-  return {whole.begin(), whole.end()};
-}
 
 TEST(Models, LoadDescribeAndUnload) {
   TestServer server;
@@ -106,7 +79,7 @@ TEST(Models, UploadLargerThanMemoryIsRefused) {
 
 TEST(Models, UploadCutShortIsRefusedThoughItWouldParse) {
   TestServer server;
-  const auto stub = v1::InferenceService::NewStub(ChannelTo(server));
+  const auto stub = v1::InferenceService::NewStub(ChannelTo(server.Address()));
   grpc::ClientContext context;
   v1::LoadModelResponse response;
   const auto writer = stub->LoadModel(&context, &response);
@@ -119,18 +92,20 @@ TEST(Models, UploadCutShortIsRefusedThoughItWouldParse) {
 }
 
 TEST(StandardServices, HealthIsServing) {
-  EXPECT_EQ(RawCall(TestServer(), "/grpc.health.v1.Health/Check",
+  EXPECT_EQ(RawCall(ChannelTo(TestServer().Address()), "/grpc.health.v1.Health/Check",
                     "\x0a\x1b"
-                    "bracket.v1.InferenceService"),
+                    "bracket.v1.InferenceService")
+                .value(),
             "\x08\x01");
 }
 
 TEST(StandardServices, ReflectionDescribesTheApi) {
   const std::string file_containing_symbol = std::string("\x22\x10") + "bracket.v1.Query";
-  EXPECT_THAT(
-      RawCall(TestServer(), "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo",
-              file_containing_symbol),
-      HasSubstr("StreamSolve"));
+  EXPECT_THAT(RawCall(ChannelTo(TestServer().Address()),
+                      "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo",
+                      file_containing_symbol)
+                  .value(),
+              HasSubstr("StreamSolve"));
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace bracket::test {
 TestServer::TestServer(const server::Service::Options& options)
     : service(options),
       grpc(server::GrpcServer::Start(service, "127.0.0.1:0").value()),
-      client(Client::Connect(Address())) {}
+      client(Client::Connect(Address(), {.retry_time = {}})) {}
 
 std::string TestServer::Address() const { return "127.0.0.1:" + std::to_string(grpc->port()); }
 
