@@ -19,11 +19,17 @@ class Unanswered {
  public:
   using Request = std::shared_ptr<v1::BatchRequest>;
 
-  // False if `stop` came first.
-  bool AwaitRoom(const std::stop_token& stop) {
+  // Waits for room, and returns an empty request. Null if `stop` came first.
+  Request AwaitRoom(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
-    return room_.wait(lock, stop, [&] { return requests_.size() < kMostRequests; }) &&
-           !stop.stop_requested();
+    room_.wait(lock, stop, [&] { return requests_.size() < kMostRequests; });
+    if (stop.stop_requested()) return nullptr;
+    if (spare_.empty()) return std::make_shared<v1::BatchRequest>();
+    Request request = std::move(spare_.back());
+    spare_.pop_back();
+    lock.unlock();
+    request->Clear();
+    return request;
   }
 
   void Add(const Request& request) {
@@ -36,6 +42,7 @@ class Unanswered {
     answered_in_first_ += count;
     while (!requests_.empty() && answered_in_first_ >= requests_.front()->cases_size()) {
       answered_in_first_ -= requests_.front()->cases_size();
+      spare_.push_back(std::move(requests_.front()));
       requests_.pop_front();
       room_.notify_one();
     }
@@ -55,6 +62,7 @@ class Unanswered {
   std::mutex mutex_;
   std::condition_variable_any room_;
   std::deque<Request> requests_;
+  std::vector<Request> spare_;  // allocating their strings anew would be a third of the work
   int answered_in_first_ = 0;
 };
 
@@ -110,8 +118,8 @@ class BatchCall {
       if (!stream.Write(*request)) return;
     }
     while (!source_ended_) {
-      if (!unanswered_.AwaitRoom(stop)) return;
-      const auto request = std::make_shared<v1::BatchRequest>();
+      const Unanswered::Request request = unanswered_.AwaitRoom(stop);
+      if (request == nullptr) return;
       source_ended_ = !source_(*request->mutable_cases());
       if (request->cases().empty()) continue;
       unanswered_.Add(request);

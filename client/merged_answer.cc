@@ -95,10 +95,10 @@ void MergedAnswer::Merge(v1::Update& update) {
   }
 }
 
-v1::Update MergedAnswer::Stopped(v1::StopReason reason) const {
+v1::Update MergedAnswer::Stopped() const {
   v1::Update last = known_;
   last.set_outcome(v1::OUTCOME_STOPPED);
-  last.set_stop_reason(reason);
+  last.set_stop_reason(v1::STOP_REASON_CANCELLED);
   return last;
 }
 

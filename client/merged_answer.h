@@ -24,8 +24,8 @@ class MergedAnswer {
   // Takes in an update that it accepts, and adds to it what was known before.
   void Merge(v1::Update& update);
 
-  // All that is known, as a last update.
-  v1::Update Stopped(v1::StopReason reason) const;
+  // All that is known, as the last update of a query that was stopped.
+  v1::Update Stopped() const;
 
  private:
   void MergeAssignment(v1::Update& update) const;

@@ -24,24 +24,18 @@ class Queries::Running {
 
   ~Running() {
     const std::lock_guard lock(queries_.mutex_);
-    for (const std::string& id : earlier_ids_) queries_.moved_.erase(id);
+    for (const std::string& id : ids_) queries_.movable_.erase(id);
   }
 
   absl::StatusOr<v1::Update> Finish() {
-    Retries retries = queries_.replicas_.NewRetries();
     absl::StatusOr<v1::Update> last = Attempt(query_, false);
     for (bool handed_over = false;; last = Attempt(Rest(), true)) {
-      if (last.ok()) {
-        if (!IsHandedOver(*last)) return last;
-        handed_over = true;
-      } else if (!MayGoOn(last.status())) {
-        return last;
-      }
-      if (!id_.empty() && SecondsLeft() > 0) retries.Reset();
-      NoteMove();
-      const bool again = retries.Pause(terms_);
-      if (answer_.started() && (stop_.stop_requested() || (!again && handed_over))) {
-        return answer_.Stopped(v1::STOP_REASON_CANCELLED);
+      if (last.ok() && !IsHandedOver(*last)) return last;
+      if (terms_.cancel.stop_requested()) return absl::CancelledError("the call was cancelled");
+      handed_over |= last.ok();
+      const bool again = (last.ok() || MayGoOn(last.status())) && retries_.Pause(terms_);
+      if (answer_.started() && (stop_.stop_requested() || (handed_over && !again))) {
+        return answer_.Stopped();
       }
       if (!again) return last;
     }
@@ -75,17 +69,17 @@ class Queries::Running {
   }
 
   bool MayGoOn(const absl::Status& error) const {
-    if (shown_ && !merges_) return false;
+    if (!ids_.empty() && !merges_) return false;  // what was shown could loosen
     // A replica may lack the model, or have another by its name, where the next does not.
     return absl::IsUnavailable(error) ||
            (answer_.started() && (absl::IsNotFound(error) || absl::IsAborted(error)));
   }
 
-  void NoteMove() {
-    if (id_.empty()) return;
+  void NoteId(const std::string& id) {
+    ids_.push_back(id);
+    if (!merges_) return;
     const std::lock_guard lock(queries_.mutex_);
-    queries_.moved_.emplace(id_, stop_);
-    earlier_ids_.push_back(std::exchange(id_, ""));
+    queries_.movable_.emplace(id, stop_);
   }
 
   absl::StatusOr<v1::Update> Attempt(const v1::Query& query, bool again) {
@@ -122,13 +116,14 @@ class Queries::Running {
         continue;
       }
       if (!stopper) {
-        id_ = update.query_id();
+        NoteId(update.query_id());
+        if (SecondsLeft() > 0) retries_.Reset();
         // If this fails, the query has ended or the stream reports the same trouble.
-        stopper.emplace(stop_.get_token(),
-                        [this] { queries_.StopOnServer(id_, {}).IgnoreError(); });
+        stopper.emplace(stop_.get_token(), [this, id = update.query_id()] {
+          queries_.StopOnServer(id, {}).IgnoreError();
+        });
       }
       if (merges_) answer_.Merge(update);
-      shown_ = true;
       on_running_(update);
     }
     return reader->Finish();
@@ -141,13 +136,12 @@ class Queries::Running {
   const Terms terms_;
   std::stop_source stop_;
   const OnStop relay_;
+  Retries retries_ = queries_.replicas_.NewRetries();
 
   bool merges_ = false;  // with one server, updates pass as they are
-  bool shown_ = false;
   MergedAnswer answer_;
-  std::string id_;  // on the replica of this attempt, once it is known
   std::string peer_;
-  std::vector<std::string> earlier_ids_;
+  std::vector<std::string> ids_;  // of the attempts that showed an update
 };
 
 absl::StatusOr<v1::Update> Queries::Run(const v1::Query& query, const CallOptions& options,
@@ -157,12 +151,12 @@ absl::StatusOr<v1::Update> Queries::Run(const v1::Query& query, const CallOption
 
 absl::Status Queries::Stop(const std::string& id, const Terms& terms) {
   std::unique_lock lock(mutex_);
-  const auto found = moved_.find(id);
-  std::stop_source moved =
-      found == moved_.end() ? std::stop_source(std::nostopstate) : found->second;
+  const auto found = movable_.find(id);
+  std::optional<std::stop_source> own;
+  if (found != movable_.end()) own = found->second;
   lock.unlock();
-  if (!moved.stop_possible()) return StopOnServer(id, terms);
-  moved.request_stop();
+  if (!own) return StopOnServer(id, terms);
+  own->request_stop();
   return absl::OkStatus();
 }
 

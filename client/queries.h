@@ -26,7 +26,8 @@ class Queries {
 
   Replicas& replicas_;
   std::mutex mutex_;
-  std::map<std::string, std::stop_source> moved_;  // by the ids that running queries had earlier
+  std::map<std::string, std::stop_source>
+      movable_;  // running queries, by each id that they have had
 };
 
 }  // namespace bracket::remote

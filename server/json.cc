@@ -50,14 +50,20 @@ class JsonWriter {
 
   void Write(const std::string& text) {
     Raw("\"");
-    for (const unsigned char byte : text) {
-      Reserve(6);
-      if (byte >= ' ' && byte != '"' && byte != '\\') {
-        *end_++ = static_cast<char>(byte);
-      } else {
-        Raw("\\u00");
-        for (const int digit : {byte >> 4, byte & 15}) *end_++ = "0123456789abcdef"[digit];
+    constexpr size_t kPiece = 256;
+    for (size_t start = 0; start < text.size(); start += kPiece) {
+      const std::string_view piece = std::string_view(text).substr(start, kPiece);
+      Reserve(6 * piece.size());
+      char* end = end_;  // a local stays in a register
+      for (const unsigned char byte : piece) {
+        if (byte >= ' ' && byte != '"' && byte != '\\') {
+          *end++ = static_cast<char>(byte);
+        } else {
+          end = std::copy_n("\\u00", 4, end);
+          for (const int digit : {byte >> 4, byte & 15}) *end++ = "0123456789abcdef"[digit];
+        }
       }
+      end_ = end;
     }
     Raw("\"");
   }

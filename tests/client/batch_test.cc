@@ -92,6 +92,11 @@ TEST_P(Batches, ABadRowFailsAloneAndNamesItsLine) {
   EXPECT_NEAR(updates[5].log_estimate(), std::log(0.6), 1e-12);
 }
 
+TEST_P(Batches, AColumnOfRowLabelsCanBeSkipped) {
+  EXPECT_THAT(Ask("pr", ",Weather\n0,sunny\n", {"--ignore", ""}).out,
+              StartsWith("row 1: solved  Z 0.4"));
+}
+
 TEST_P(Batches, ABadHeaderAnswersNothing) {
   ExpectBadInput(Ask("pr", "Wether,Place\nsunny,\n", {}),
                  "rows.csv:1: column 1: no variable is named \"Wether\"; did you mean");

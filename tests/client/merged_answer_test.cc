@@ -49,7 +49,7 @@ TEST(MergedAnswer, KeepsTheBestAssignmentWithItsValueAndCost) {
       R"(task: TASK_MPE log_lower: -8 log_upper: -6 cost: "8" cost_bound: "6" assignment: [1, 1])");
   EXPECT_EQ(better.cost(), "8");
   EXPECT_EQ(better.cost_bound(), "6");
-  EXPECT_THAT(answer.Stopped(v1::STOP_REASON_CANCELLED).assignment(), ElementsAre(1, 1));
+  EXPECT_THAT(answer.Stopped().assignment(), ElementsAre(1, 1));
 }
 
 TEST(MergedAnswer, IntersectsMarginalsAndKeepsEstimatesInside) {

@@ -2,7 +2,8 @@ cmake_minimum_required(VERSION 3.25)
 
 # Within the main project, this only shows the sources to the linter.
 if(TARGET bracket_solver)
-  add_library(bracket_fuzz OBJECT EXCLUDE_FROM_ALL invariants.cc list_fuzzer.cc model_fuzzer.cc)
+  add_library(bracket_fuzz OBJECT EXCLUDE_FROM_ALL csv_fuzzer.cc invariants.cc list_fuzzer.cc
+    model_fuzzer.cc)
   target_link_libraries(bracket_fuzz PRIVATE bracket_solver)
   return()
 endif()
@@ -32,11 +33,17 @@ target_link_libraries(readers PUBLIC absl::statusor absl::str_format absl::flat_
 target_precompile_headers(readers PRIVATE <absl/status/statusor.h> <absl/strings/str_cat.h>
   <absl/container/flat_hash_map.h> <cmath> <span>)
 
-# Each folder of seeds is a target. But for the lists, its name is the suffix of its format.
+# Each folder of seeds is a target. But for lists and csv, its name is the suffix of its format.
 file(GLOB targets RELATIVE ${PROJECT_SOURCE_DIR}/seeds CONFIGURE_DEPENDS seeds/*)
 foreach(target ${targets})
   if(target STREQUAL lists)
     add_executable(${target} list_fuzzer.cc)
+  elseif(target STREQUAL csv)
+    find_package(Protobuf REQUIRED)
+    set(table batch/csv batch/header batch/line_reader batch/row_reader text)
+    list(TRANSFORM table REPLACE ".+" "${root}/client/cli/\\0.cc")
+    add_executable(${target} csv_fuzzer.cc ${table} ${root}/server/names.cc)
+    target_link_libraries(${target} PRIVATE protobuf::libprotobuf -lcsv)
   else()
     configure_file(model_target.cc.in ${target}.cc)
     add_executable(${target} ${target}.cc)

@@ -6,8 +6,7 @@
 #include <mutex>
 #include <string>
 
-#include "client/cli/batch/csv.h"
-#include "client/cli/batch/header.h"
+#include "client/cli/batch/row_reader.h"
 #include "client/client.h"
 
 namespace bracket::cli {
@@ -17,7 +16,7 @@ namespace bracket::cli {
 class CaseReader {
  public:
   // Both must outlive the reader.
-  CaseReader(LineReader& lines, const Header& header);
+  CaseReader(LineReader& lines, const Header& header) : lines_(lines), rows_(lines, header) {}
 
   // A Client::CaseSource. Rows with no text are skipped, and the others numbered from 1.
   bool Read(Client::Cases& cases);
@@ -37,12 +36,8 @@ class CaseReader {
     std::string fault;
   };
 
-  // Why the parser's record is no case. Empty if it is one.
-  std::string Fill(v1::Case& added) const;
-
   LineReader& lines_;
-  const Header& header_;
-  CsvParser parser_;
+  RowReader rows_;
   v1::Update failed_;
   std::atomic<int64_t> cases_read_ = 0;
   std::atomic<int64_t> bytes_read_ = 0;

@@ -104,6 +104,7 @@ class HeaderReader {
     parser_.Parse(lines_, ahead);
     for (const std::string& cell : parser_.cells()) {
       const std::string folded = FoldName(cell);
+      if (folded.empty()) continue;
       // Under the wrong separator, an empty row is one cell of the right ones.
       candidate.filled += folded.find_first_not_of(kSeparators) != std::string::npos;
       candidate.known += folded_names_.contains(folded) || other_roles_.contains(folded);
@@ -119,10 +120,11 @@ class HeaderReader {
       if (!IsUtf8(cell) || cell.find('\0') != std::string::npos) return Error(kNotUtf8);
       const std::string folded = FoldName(cell);
       const auto other = other_roles_.find(folded);
-      const Role role = folded.empty()                ? Role::kUnnamed
-                        : other != other_roles_.end() ? other->second
-                                                      : Role::kVariable;
+      const Role role = other != other_roles_.end() ? other->second
+                        : folded.empty()            ? Role::kUnnamed
+                                                    : Role::kVariable;
       header.roles.push_back(role);
+      if (!folded.empty()) header.width = column;
       if (role == Role::kUnnamed || role == Role::kIgnored) continue;
       const absl::StatusOr<int> variable = role == Role::kId ? -1 : finder.Variable(cell);
       if (!variable.ok()) {
@@ -144,7 +146,6 @@ class HeaderReader {
       return Error("the header has no column " + Quoted(others_.id) + ", which --id names");
     }
     if (header.variables.empty()) return Error("the header names no variable");
-    while (header.roles.back() == Role::kUnnamed) header.roles.pop_back();
     return absl::OkStatus();
   }
 

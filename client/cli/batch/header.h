@@ -15,8 +15,8 @@ inline constexpr const char* kNotUtf8 = "the text is not UTF-8; save the table a
 
 // The columns that are not variables, by name.
 struct OtherColumns {
-  std::string id;  // empty for none
-  std::vector<std::string> ignored;
+  std::string id;                    // empty for none
+  std::vector<std::string> ignored;  // an empty name stands for the columns with none
 };
 
 // What the columns of a table of cases mean.
@@ -24,7 +24,8 @@ struct Header {
   enum class Role { kVariable, kId, kIgnored, kUnnamed };
 
   char separator = ',';
-  std::vector<Role> roles;             // up to the last column with a name
+  std::vector<Role> roles;
+  size_t width = 0;                    // the columns up to the last with a name
   std::vector<std::string> variables;  // of the kVariable columns, as the model spells them
   std::optional<std::string> id;       // as the file spells it
 };
