@@ -34,10 +34,8 @@ Answer SubSolve(const Job& job, const CompiledModel& model, Query query, double 
   board.Open(stop, relay);
   const absl::StatusOr<StopReason> reason =
       EntryOf(Algorithm::kAuto).RunnerFor(query)({model, query, board, job.resources.Until(stop)});
-  Answer last =
-      board.Close(stop.Reached() ? StopReason::kTime : reason.value_or(StopReason::kMemory));
   relay();
-  return last;
+  return board.Close(stop.Reached() ? StopReason::kTime : reason.value_or(StopReason::kMemory));
 }
 
 Answer SubSolve(const Job& job, FactorGraph graph, Query query, double seconds,

@@ -16,6 +16,9 @@ struct SubListener {
 // Answers another query as a step of `job`: under `auto`, with the job's seed and resources, for at
 // most `seconds`. The query must be valid, with its evidence sorted. Its nodes count as the job's.
 // Its objective is by default the model's graph, helpers included.
+//
+// A solved answer has its upper bound moved down to the lower one, by up to a Board::Tolerance of
+// its own size, which may be too much for a caller that shifts it. The listener never hears that.
 Answer SubSolve(const Job& job, const CompiledModel& model, Query query, double seconds,
                 const SubListener& listener = {},
                 const std::optional<Objective>& objective = std::nullopt);

@@ -9,6 +9,7 @@
 #include "lib/kernel/eliminate.h"
 #include "lib/order/constrained_order.h"
 #include "lib/simplify/reindex.h"
+#include "lib/solve/board.h"
 
 namespace bracket {
 namespace {
@@ -48,6 +49,16 @@ double Least(const UtilityTable& utility) {
 
 double Most(const UtilityTable& utility) {
   return *std::max_element(utility.values.begin(), utility.values.end());
+}
+
+UtilityBounds UtilityFromLogs(double least, double log_excess, double log_evidence) {
+  constexpr double kRounding = 0x1p-47;  // as if each log were rounded 64 times
+  const double excess = std::exp(log_excess - log_evidence);
+  const double value = least + excess;
+  if (excess == 0 || excess == kInfinity) return {value, value};
+  const double noise = excess * kRounding * (1 + std::abs(log_excess) + std::abs(log_evidence));
+  const double margin = std::max(0.0, noise - Board::Tolerance(value));
+  return {value - margin, value + margin};
 }
 
 std::optional<UtilityTable> ExpectationOf(const UtilityTable& utility, const Diagram& diagram,
@@ -113,7 +124,7 @@ double CeilingOf(const UtilityTable& utility, const Diagram& diagram, double log
   const auto tree = MiniBucketTree::Build(graph, std::move(*plan), Relaxation::kHolder, true,
                                           resources, maximised);
   if (!tree.ok()) return Most(utility);
-  return std::min(Most(utility), least + std::exp((*tree)->LogBound() - log_evidence));
+  return std::min(Most(utility), UtilityFromLogs(least, (*tree)->LogBound(), log_evidence).upper);
 }
 
 Diagram::Ancestry SelectorModel(const std::vector<UtilityTable>& utilities,

@@ -10,6 +10,15 @@ namespace bracket {
 double Least(const UtilityTable& utility);
 double Most(const UtilityTable& utility);
 
+struct UtilityBounds {
+  double lower;
+  double upper;
+};
+
+// Bounds on least + exp(log_excess - log_evidence), where both logs were computed in doubles. They
+// are equal unless `least` cancels so much that the rounding would show.
+UtilityBounds UtilityFromLogs(double least, double log_excess, double log_evidence);
+
 // The expectation of one utility table given the evidence, which must be possible, as a table over
 // the decisions upstream of it. Empty if that takes larger tables than `most_entries`, or if
 // stopped.

@@ -34,7 +34,7 @@ class Chooser {
     const StopReason reason = tabulated ? MaximiseTables() : MaximiseBySelector();
     if (reason != StopReason::kNone) return reason;
     // The decisions are proved, but their worth is known only as well as the evidence's
-    // probability.
+    // probability and the utilities' range allow.
     return evidence_.outcome == Outcome::kStopped ? evidence_.stop_reason : StopReason::kFinished;
   }
 
@@ -52,8 +52,11 @@ class Chooser {
 
   void BoundEvidence(double seconds) {
     Diagram::Ancestry part = diagram_.AncestryOf({});
+    double proved = kInfinity;
     evidence_ = SubSolve(job_, std::move(part.graph),
-                         {.task = Task::kPr, .evidence = std::move(part.evidence)}, seconds);
+                         {.task = Task::kPr, .evidence = std::move(part.evidence)}, seconds,
+                         {.on_upper = [&](double upper) { proved = upper; }});
+    evidence_.log_upper = proved;
   }
 
   // Replaces every table by its expectation if that is quick for all, and returns whether it is.
@@ -122,10 +125,10 @@ class Chooser {
     Assignment state_of(model_.domains.size(), -1);
     const auto on_lower = [&](double log_lower, const Assignment& states) {
       for (size_t i = 0; i < states.size(); ++i) state_of[part.variables[part.open[i]]] = states[i];
-      Offer(state_of, least + std::exp(log_lower - evidence_.log_upper));
+      Offer(state_of, UtilityFromLogs(least, log_lower, evidence_.log_upper).lower);
     };
     const auto on_upper = [&](double log_upper) {
-      job_.board.OfferUpper(least + std::exp(log_upper - evidence_.log_lower));
+      job_.board.OfferUpper(UtilityFromLogs(least, log_upper, evidence_.log_lower).upper);
     };
     const Query query{part.open.empty() ? Task::kPr : Task::kMmap, part.evidence, part.open};
     return SubSolve(job_, std::move(part.graph), query, kInfinity, {on_lower, on_upper})

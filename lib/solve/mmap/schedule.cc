@@ -34,6 +34,9 @@ SubListener RelayTo(const MixedProblem& problem, bool with_upper) {
   return listener;
 }
 
+// An MPE is proved to its own tolerance, which is too coarse for a sum that is nearer to 1.
+double BoundOnTerms(const Answer& mpe) { return mpe.log_upper + Board::Tolerance(mpe.log_upper); }
+
 // The methods at work on one state of the problem.
 class Methods {
  public:
@@ -127,7 +130,7 @@ class Methods {
     if (Due(of_problem_, seconds)) {
       const double before = job_.board.lower();
       const Answer mpe = SubSolve(job_, problem_.graph(), {}, seconds, RelayTo(problem_, false));
-      problem_.OfferUpper(mpe.log_upper + problem_.LogTermCount());
+      problem_.OfferUpper(BoundOnTerms(mpe) + problem_.LogTermCount());
       TakeStart(mpe, mpe.assignment, before, of_problem_);
     }
     // With helpers, the tables that the model keeps for the MPE are of another graph.
@@ -139,7 +142,7 @@ class Methods {
     };
     const Answer mpe =
         SubSolve(job_, job_.model, {.evidence = job_.query.evidence}, seconds, {offer});
-    job_.board.OfferUpper(mpe.log_upper + problem_.log_model_term_count());
+    job_.board.OfferUpper(BoundOnTerms(mpe) + problem_.log_model_term_count());
     if (!mpe.assignment.empty())
       TakeStart(mpe, problem_.Project(mpe.assignment), before, of_model_);
   }

@@ -12,6 +12,7 @@
 #include "lib/simplify/reindex.h"
 #include "lib/solve/meu/expectation.h"
 #include "lib/solve/mmap/mixed_search.h"
+#include "lib/solve/sub_solve.h"
 #include "tests/lib/support/checked_solve.h"
 #include "tests/lib/support/enumeration.h"
 #include "tests/lib/support/mixed_checks.h"
@@ -79,6 +80,31 @@ TEST(Mmap, ShrinkingAndSearchOverWideSumsAgreeWithEnumeration) {
     EXPECT_EQ(last.outcome, Outcome::kSolved);
   }
   EXPECT_GT(shrunk, 0);
+}
+
+// The first, greedy assignment is within the tolerance of the best, and ends the solve.
+TEST(SubSolve, TellsItsListenerOnlyBoundsThatWereProved) {
+  const FactorGraph graph{{2, 2}, {{{0, 1}, {0, 0, 0, 1e-8}}}, -42};
+  Rig rig(graph, {});
+  double upper = kInfinity;
+  const Answer last =
+      SubSolve(rig.job, graph, {}, kInfinity, {.on_upper = [&](double bound) { upper = bound; }});
+  EXPECT_EQ(last.outcome, Outcome::kSolved);
+  EXPECT_DOUBLE_EQ(upper, -42 + 1e-8);
+}
+
+// The MPE's log is near -42, so its proof ignores the 1e-8 that the answer, near 0, may not.
+TEST(Mmap, DoesNotInheritTheToleranceOfAnMpe) {
+  constexpr int kSummed = 60;
+  constexpr double kBest = 1e-8;
+  FactorGraph graph{std::vector<int>(2 + kSummed, 2), {}, -kSummed * std::log(2.0)};
+  graph.factors.push_back({{0, 1}, {0, 0, 0, kBest}});
+  for (int a = 2; a < graph.variable_count(); ++a) {
+    for (int b = 2; b < a; ++b) graph.factors.push_back({{b, a}, {0, 0, 0, 5e-14}});
+  }
+  const Query query{.task = Task::kMmap, .variables = {0, 1}, .limits = {.seconds = 0.3}};
+  Follow(Compiled(graph, /*long_lived=*/false), query,
+         [&](const Answer& answer) { EXPECT_GE(answer.log_upper, kBest - Slack(kBest)); });
 }
 
 TEST(Mmap, LocalSearchClimbsOnExactSums) {
@@ -243,10 +269,11 @@ TEST(Meu, AgreesWithEnumeration) {
   EXPECT_GT(answered, 150);
 }
 
-// A machine survives each of 24 steps with probability 0.99 if serviced, which costs 2, and else
-// 0.5. The reward at the end depends on too many decisions for one table.
-TEST(Meu, ChoosesALongChainOfDecisions) {
-  constexpr int kSteps = 24;
+// More decisions than a table of expectations can hold.
+constexpr int kSteps = 24;
+
+// Variable 2 * kSteps ends in state 1 if every step succeeds, each with its decision's chance.
+Model ChainOfDecisions(double first_chance, double second_chance) {
   Model model{{{2}, {{{0}, {kLogZero, 0}}}}};
   for (int step = 0; step < kSteps; ++step) {
     const int decision = model.variable_count();
@@ -254,16 +281,39 @@ TEST(Meu, ChoosesALongChainOfDecisions) {
     model.decisions.push_back({decision});
     model.factors.push_back(
         {{decision - 1, decision, decision + 1},
-         {0, kLogZero, 0, kLogZero, std::log(0.5), std::log(0.5), std::log(0.01), std::log(0.99)}});
+         {0, kLogZero, 0, kLogZero, std::log1p(-first_chance), std::log(first_chance),
+          std::log1p(-second_chance), std::log(second_chance)}});
   }
-  model.utilities = {{"reward", {2 * kSteps}, {-10, 100}}, {"cost", {1}, {0, -2}}};
-  const double best = -12 + 110 * std::pow(0.99, kSteps);
-  const Answer last = Follow(Compiled(model), {.task = Task::kMeu}, [&](const Answer& answer) {
+  return model;
+}
+
+Answer FollowUtility(const Model& model, double best) {
+  return Follow(Compiled(model), {.task = Task::kMeu}, [&](const Answer& answer) {
     EXPECT_LE(answer.utility_lower, best + Slack(best));
     EXPECT_GE(answer.utility_upper, best - Slack(best));
   });
+}
+
+// A machine survives each step with probability 0.99 if serviced, and else 0.5. The first service
+// costs 2.
+TEST(Meu, ChoosesALongChainOfDecisions) {
+  Model model = ChainOfDecisions(0.5, 0.99);
+  model.utilities = {{"reward", {2 * kSteps}, {-10, 100}}, {"cost", {1}, {0, -2}}};
+  const Answer last = FollowUtility(model, -12 + 110 * std::pow(0.99, kSteps));
   EXPECT_EQ(last.outcome, Outcome::kSolved);
   EXPECT_EQ(last.assignment, Assignment(kSteps, 1));
+}
+
+TEST(Meu, KeepsItsBoundsBesideARuinThatIsAvoided) {
+  Model model = ChainOfDecisions(0.5, 1);
+  for (const double ruin : {-1e3, -1e5, -1e7, -1e9, -1e12}) {
+    SCOPED_TRACE(ruin);
+    model.utilities = {{"reward", {2 * kSteps}, {ruin, 1.5}}, {"cost", {1}, {0, -2}}};
+    const Answer last = FollowUtility(model, -0.5);
+    EXPECT_EQ(last.assignment, Assignment(kSteps, 1));
+    EXPECT_LE(last.utility_upper - last.utility_lower, 2e-8 * -ruin);
+    EXPECT_TRUE(last.outcome == Outcome::kSolved || ruin < -1e3);
+  }
 }
 
 TEST(MixedTasks, RefuseWhatHasNoAnswer) {
