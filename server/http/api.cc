@@ -8,6 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "server/errors.h"
+#include "server/http/events.h"
 #include "server/http/replies.h"
 #include "server/json.h"
 
@@ -93,21 +94,26 @@ absl::StatusOr<Reply> LoadModel(Service& service, const Request& request, const 
 Reply StreamSolve(Service& service, v1::Query query, const Caller& caller) {
   return EventsReply([&service, query = std::move(query), &caller](EventWriter& events) {
     // A write fails only when the caller is gone, which the service notices by itself.
-    const auto send = [&](const v1::Update& update) { events.Send(update); };
+    const auto send = [&](const v1::Update& update) {
+      events.Add(EventText(update));
+      events.Flush();
+    };
     BRACKET_ASSIGN_OR_RETURN(v1::Update last, service.Solve(query, caller, send));
-    events.Send(std::move(last));
+    events.Add(EventText(std::move(last)));
     return absl::OkStatus();
   });
 }
 
-absl::StatusOr<Reply> Watch(Service& service, const Request& request, const Caller& caller) {
+absl::StatusOr<Reply> Watch(Service& service, const std::shared_ptr<EventTexts>& texts,
+                            const Request& request, const Caller& caller) {
   v1::WatchRequest filter;
   BRACKET_RETURN_IF_ERROR(ReadParameters(request, filter));
   BRACKET_ASSIGN_OR_RETURN(const std::shared_ptr<WatchHub::Subscription> subscription,
                            service.watch_hub().Subscribe(filter));
-  return EventsReply([subscription, &caller](EventWriter& events) {
-    return subscription->Follow([&] { return caller.gone() || !events.KeepAlive(); },
-                                [&](const v1::Update& update) { return events.Send(update); });
+  return EventsReply([subscription, texts, &caller](EventWriter& events) {
+    return subscription->Follow(
+        [&] { return !events.Flush() || caller.gone(); },
+        [&](const v1::Update& update) { return events.Add(texts->Of(update)); });
   });
 }
 
@@ -119,7 +125,9 @@ Routes ServiceRoutes(Service& service) {
                           return Reply{.content_type = "text/plain; version=0.0.4; charset=utf-8",
                                        .body = service.MetricsText()};
                         }};
-  routes["/events"] = {.method = "GET", .handle = std::bind_front(Watch, std::ref(service))};
+  routes["/events"] = {
+      .method = "GET",
+      .handle = std::bind_front(Watch, std::ref(service), std::make_shared<EventTexts>())};
   routes["/api/LoadModel"] = {.need = Access::Need::kChange,
                               .lasting = true,
                               .handle = std::bind_front(LoadModel, std::ref(service))};

@@ -33,7 +33,7 @@ class WatchHub {
     int most_unsent = 8192;
     // This many long queries are remembered, and as many short ones.
     int remembered = 50;
-    std::chrono::milliseconds tick{30};
+    std::chrono::milliseconds tick{40};
   };
   // A query that takes this long is remembered apart from the shorter ones.
   static constexpr double kLongQuerySeconds = 0.25;
@@ -67,7 +67,8 @@ class WatchHub {
    public:
     ~Subscription();
 
-    // Sends the histories and then the updates as they come. `gone` is polled a few times a second.
+    // Sends the histories and then the updates as they come. `gone` is called before each wait, and
+    // so a few times a second at least.
     //   OK                  the one query that was asked for has ended
     //   CANCELLED           `gone` or `send` said so
     //   RESOURCE_EXHAUSTED  the watcher fell too far behind to get every last update

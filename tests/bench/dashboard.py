@@ -22,7 +22,7 @@ from harness import Page, Server, spin_glass  # noqa: E402
 
 CORES = cpu_count() or 1
 WATCHERS = 50
-ROUNDS = 7
+ROUNDS = 11
 
 # From before a query is sent until the frame that shows its last update has been drawn.
 TIME_ONE_UPDATE = """
@@ -54,7 +54,7 @@ def latency(stack: ExitStack) -> None:
     def report(condition: str) -> None:
         times = []
         for i in range(100):
-            time.sleep(i % 30 / 1000)  # so that they fall all over the server's tick
+            time.sleep(i % 40 / 1000)  # so that they fall all over the server's tick
             times.append(page.run(TIME_ONE_UPDATE))
         times.sort()
         print(f"{condition}: median {times[50]:.0f} ms, 95th {times[94]:.0f}, most {times[-1]:.0f}")

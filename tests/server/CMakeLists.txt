@@ -1,5 +1,6 @@
 add_library(bracket_test_server STATIC test_server.cc)
-target_link_libraries(bracket_test_server PUBLIC bracket_transport bracket_client)
+target_link_libraries(bracket_test_server
+  PUBLIC bracket_transport bracket_http bracket_client bracket_test_process PkgConfig::httplib)
 
 add_library(bracket_server_process STATIC server_process.cc)
 target_link_libraries(bracket_server_process PUBLIC bracket_solver bracket_stubs)
