@@ -97,7 +97,7 @@ absl::Status Serve(Flags flags, const sigset_t& endings, Log& log) {
 }
 
 int Run(const Flags& flags) {
-  MemoryGovernor::TuneAllocator(flags.service.memory_bytes, flags.service.threads);
+  MemoryGovernor::TuneAllocator(flags.service.memory_bytes);
   // Debian builds Abseil with this on, and it slows every lock in gRPC.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   // A closed log and a full quota are errors to report, not reasons to die.

@@ -9,12 +9,15 @@
 
 namespace bracket::server {
 
-void MemoryGovernor::TuneAllocator(int64_t limit_bytes, int threads) {
-  // Left alone, glibc makes 8 arenas for each of the host's cores, and each keeps up to 64 MB.
-  const auto large = static_cast<int>(std::clamp<int64_t>(limit_bytes / 512, 256 << 10, 32 << 20));
-  mallopt(M_ARENA_MAX, 2 + 2 * threads);
-  mallopt(M_MMAP_THRESHOLD, large);
-  mallopt(M_TRIM_THRESHOLD, 2 * large);
+void MemoryGovernor::TuneAllocator(int64_t limit_bytes) {
+  // A thread that shares an arena with a long query waits whenever that one is preempted inside
+  // malloc, which at its low priority is for tens of milliseconds. So threads get their own.
+  constexpr int64_t kArenas = 256;
+  mallopt(M_ARENA_MAX, kArenas);
+  // Left alone, each would keep up to 64 MB of freed memory at its end, out of malloc_trim's reach.
+  const int64_t kept = std::clamp<int64_t>(limit_bytes / 8 / kArenas, 128 << 10, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, static_cast<int>(kept));
+  mallopt(M_MMAP_THRESHOLD, static_cast<int>(4 * kept));
 }
 
 MemoryGovernor::MemoryGovernor(const ServerMemory& memory)

@@ -12,7 +12,7 @@ namespace bracket::server {
 class MemoryGovernor {
  public:
   // Sets up the allocator. Call it before any thread starts.
-  static void TuneAllocator(int64_t limit_bytes, int threads);
+  static void TuneAllocator(int64_t limit_bytes);
 
   explicit MemoryGovernor(const ServerMemory& memory);
 
