@@ -35,10 +35,14 @@ CostScale::CostScale(const Model& model)
   if (step > 0 && step < Costs::kForbidden) step_ = static_cast<int64_t>(step);
 }
 
+double CostScale::Magnitude(double log_weight) const {
+  return magnitude_ + (std::isfinite(log_weight) ? std::abs(log_weight) : 0);
+}
+
 double CostScale::Noise(double log_weight) const {
-  const double size = magnitude_ + (std::isfinite(log_weight) ? std::abs(log_weight) : 0);
-  const double rounding = 0x1p-43 * size;  // as if the whole sum were rounded a thousand times
-  constexpr double kTies = 1e-8;           // the most that AND/OR search counts as tied
+  // As if the whole sum were rounded a thousand times.
+  const double rounding = 0x1p-43 * Magnitude(log_weight);
+  constexpr double kTies = 1e-8;  // the most that AND/OR search counts as tied
   // A share of a step costs no pruning, and is safer still.
   return std::max(rounding + kTies, log_step() / 64);
 }

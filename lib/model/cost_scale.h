@@ -21,6 +21,8 @@ class CostScale {
   // Whether the bound rules out anything that the model's logs allow.
   bool binds() const { return binds_; }
 
+  // The size of the terms that add up, and may cancel, to a log weight of about this much.
+  double Magnitude(double log_weight) const;
   // The most that a computed log weight of about this size is off.
   double Noise(double log_weight) const;
   // Whether neighbouring totals can be told apart there.

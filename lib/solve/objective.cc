@@ -31,9 +31,7 @@ Objective::Objective(const CompiledModel& model, const Query& query)
 
 Objective::Score Objective::Of(std::span<const int> assignment) const {
   if (model_ == nullptr) return {graph_->LogWeight(assignment)};
-  double log_likelihood = 0;
-  for (const Likelihood& likelihood : likelihoods_)
-    log_likelihood += std::log(likelihood.weights[assignment[likelihood.variable]]);
+  const double log_likelihood = LogLikelihood(likelihoods_, assignment);
   if (!model_->costs) return {model_->LogWeight(assignment) + log_likelihood};
   const int64_t total = model_->costs->Total(*model_, assignment);
   Score score{model_->costs->LogWeight(total) + log_likelihood, total};
@@ -65,6 +63,13 @@ double Objective::TargetOver(double best) const {
   best = std::max(best, cutoff_);
   const double noise = steps_->Noise(best);
   return best + (steps_->Resolves(best) ? steps_->log_step() - 2 * noise : noise / 4);
+}
+
+double LogLikelihood(std::span<const Likelihood> likelihoods, std::span<const int> assignment) {
+  double sum = 0;
+  for (const Likelihood& likelihood : likelihoods)
+    sum += std::log(likelihood.weights[assignment[likelihood.variable]]);
+  return sum;
 }
 
 double LogLargestWeight(std::span<const Likelihood> likelihoods) {

@@ -49,6 +49,8 @@ class Objective {
   double cutoff_ = kLogZero;  // whatever beats the cost network's bound is heavier
 };
 
+double LogLikelihood(std::span<const Likelihood> likelihoods, std::span<const int> assignment);
+
 // The log of the product of each likelihood's largest weight.
 double LogLargestWeight(std::span<const Likelihood> likelihoods);
 

@@ -34,6 +34,11 @@ absl::StatusOr<StopReason> RunRestatedDiagram(const Job& job) {
   return RunRestated({job.model, query, job.board, job.resources}, std::move(diagram));
 }
 
+// A restated model has no tables of its own, but those of the user's still give a first bound.
+void OfferSharedBound(const Job& job) {
+  if (job.query.settings.algorithm == Algorithm::kAuto) UseSharedHeuristic(job);
+}
+
 }  // namespace
 
 FactorGraph WithLikelihoods(FactorGraph graph, const Query& query) {
@@ -72,6 +77,10 @@ absl::StatusOr<StopReason> RunRestated(const Job& job, std::optional<Model> mode
 absl::StatusOr<StopReason> RunQuery(const Job& job) {
   const Query& query = job.query;
   const CostScale* scale = job.model.cost_scale();
+  if (scale != nullptr && query.task != Task::kMpe) {
+    if (!query.likelihoods.empty()) OfferSharedBound(job);
+    return RunCostSum(job);
+  }
   // Steps let the board apply the bound to an MPE by itself.
   const bool bounded = scale != nullptr && scale->binds() && !job.board.objective().steps();
   const bool noisy = !job.model.definition().noisy_nodes.empty();
@@ -80,10 +89,8 @@ absl::StatusOr<StopReason> RunQuery(const Job& job) {
   if (query.task == Task::kMeu) return RunRestatedDiagram(job);
 
   const bool relaxed = query.task == Task::kMpe && (bounded || job.model.has_helpers());
-  if (query.settings.algorithm == Algorithm::kAuto && (relaxed || !query.likelihoods.empty()))
-    UseSharedHeuristic(job);
-  if (relaxed) return RunRelaxedMpe(job);
-  return bounded ? RunBoundedSum(job) : RunRestated(job);
+  if (relaxed || !query.likelihoods.empty()) OfferSharedBound(job);
+  return relaxed ? RunRelaxedMpe(job) : RunRestated(job);
 }
 
 }  // namespace bracket

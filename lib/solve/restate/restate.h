@@ -12,8 +12,8 @@ Runner RunQuery;
 
 // The MPE of a model that plain factors only bound from above.
 Runner RunRelaxedMpe;
-// pr, mar and mmap of a cost network whose bound rules out some assignments.
-Runner RunBoundedSum;
+// pr, mar and mmap of a cost network.
+Runner RunCostSum;
 
 // Runs the query's own algorithm on `model`, which has the job's variables first, takes in the
 // likelihoods, and may have helpers. Without `model`, on the job's graph times the likelihoods.

@@ -144,6 +144,33 @@ TEST(CostNetworks, RespectTheirBoundInEveryTask) {
   }
 }
 
+TEST(CostNetworks, KeepTheirMarginalsUnderLargeCosts) {
+  int solved = 0;
+  for (uint64_t seed = 0; seed < 10; ++seed) {
+    SCOPED_TRACE(seed);
+    const Model small = RandomNetwork(seed, {});
+    const Truth truth = Enumerate(SpelledOut(small));
+    // Two tables gain costs that cancel, which changes no total.
+    Model users = small;
+    for (const int64_t cost : {30'000'000'001, -30'000'000'001}) {
+      users.factors.push_back({{0}});
+      users.costs->tables.emplace_back(users.domains[0], cost);
+    }
+    users.costs->FillLogs(users);
+    for (const Algorithm algorithm : {Algorithm::kAuto, Algorithm::kBe}) {
+      const Query query{.task = Task::kMar, .variables = {1}, .settings = {algorithm}};
+      solved += Finished(Follow(Compiled(users), query, [&](const Answer& answer) {
+        EXPECT_LE(answer.log_lower, truth.log_z + Slack(truth.log_z));
+        EXPECT_GE(answer.log_upper, truth.log_z - Slack(truth.log_z));
+        if (truth.log_z == kLogZero) return;
+        EXPECT_LE(answer.marginals.lower[0], truth.marginals[1][0] + 1e-9);
+        EXPECT_GE(answer.marginals.upper[0], truth.marginals[1][0] - 1e-9);
+      }));
+    }
+  }
+  EXPECT_GE(solved, 10);
+}
+
 TEST(CostNetworks, TrackTheirTotalsOnlyWithinTheLimit) {
   const Model users = RandomNetwork(4, {});
   EXPECT_TRUE(

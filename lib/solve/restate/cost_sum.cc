@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/numeric/int128.h"
 #include "lib/kernel/log_add.h"
 #include "lib/model/cost_scale.h"
 #include "lib/model/tracked_totals.h"
@@ -20,10 +21,13 @@ namespace {
 // Below that of any algorithm that sees the bound.
 constexpr double kUnboundedRank = -1;
 
-class BoundedSum {
+class CostSum {
  public:
-  explicit BoundedSum(const Job& job)
-      : job_(job), board_(job.board), users_(job.model.definition()) {
+  explicit CostSum(const Job& job)
+      : job_(job),
+        board_(job.board),
+        users_(job.model.definition()),
+        scale_(*job.model.cost_scale()) {
     std::vector<int> summed = users_.domains;
     for (const Observation& seen : job.query.evidence) summed[seen.variable] = 1;
     if (job.query.task == Task::kMmap) {
@@ -31,7 +35,8 @@ class BoundedSum {
     }
     log_spread_ = LogLargestWeight(job.query.likelihoods);
     for (const int size : summed) log_spread_ += std::log(size);
-    log_excluded_ = log_spread_ + job.model.cost_scale()->LogCutoff();
+    if (!scale_.binds()) return;
+    log_excluded_ = log_spread_ + scale_.LogCutoff();
     // Subtracting it must not turn the rounding of a sum that is all excluded into a lower bound.
     log_excluded_ += 4 * Board::Tolerance(log_excluded_);
   }
@@ -39,17 +44,24 @@ class BoundedSum {
   absl::StatusOr<StopReason> Run() {
     const Stop& stop = job_.resources.stop;
     const bool named = job_.query.settings.algorithm != Algorithm::kAuto;
-    absl::StatusOr<StopReason> reason = SumWithoutBound(named ? kInfinity : stop.SecondsLeft() / 8);
+    absl::StatusOr<StopReason> reason =
+        SumWithoutBound(named || !scale_.binds() ? kInfinity : stop.SecondsLeft() / 8);
     if (stop.Reached() || (named && !reason.ok())) return reason;
     const bool unfinished = !named && AsStopReason(reason) == StopReason::kTime;
     if (unfinished && board_.upper() > log_excluded_) reason = SumWithoutBound(kInfinity);
-    if (!named && !stop.Reached()) SumTheBest(stop.SecondsLeft() / 2);
+    const Stop listing(stop, named ? 0 : stop.SecondsLeft() / 2);
+    for (const int count : {100, 1000, kLargestTop}) {
+      if (!listing.Reached()) SumTheBest(count, listing.SecondsLeft());
+    }
     if (stop.Reached()) return StopReason::kTime;
+    // Tracking would report with no allowance for rounding.
+    const bool trackable =
+        scale_.binds() && Rounding(board_.upper(), job_.query.task == Task::kMar) == 0;
 
     constexpr double kMostEntries = 1 << 22;
     const auto room = static_cast<double>(job_.resources.memory->available());
     if (std::optional<FactorGraph> tracked =
-            TrackTotals(users_, std::min(kMostEntries, room / 64))) {
+            trackable ? TrackTotals(users_, std::min(kMostEntries, room / 64)) : std::nullopt) {
       Query query = job_.query;
       query.settings.order.clear();  // it has no place for the totals
       return AsStopReason(RunRestated({job_.model, query, board_, job_.resources},
@@ -59,8 +71,16 @@ class BoundedSum {
   }
 
  private:
+  // What large costs do to a sum of about this much, or to its marginals. Zero if that is within
+  // the tolerance.
+  double Rounding(double log_sum, bool marginals = false) const {
+    const double rounding = 0x1p-49 * scale_.Magnitude(log_sum);
+    return rounding > Board::Tolerance(marginals ? 0 : log_sum) ? rounding : 0;
+  }
+
   // A lower bound on what is left of a sum of at least so much.
   double LessExcluded(double log_sum) const {
+    log_sum -= Rounding(log_sum);
     return log_sum > log_excluded_ ? log_sum + std::log(-std::expm1(log_excluded_ - log_sum))
                                    : kLogZero;
   }
@@ -92,7 +112,7 @@ class BoundedSum {
     if (!whole.method.empty()) board_.SetMethod(whole.method);
     if (whole.width_used) board_.SetWidthUsed(*whole.width_used);
     if (whole.converged) board_.SetConverged(*whole.converged);
-    board_.OfferUpper(whole.log_upper);
+    board_.OfferUpper(whole.log_upper + Rounding(whole.log_upper));
     if (job_.query.task == Task::kMmap)
       return board_.OfferChoice(whole.assignment, LessExcluded(whole.log_lower));
     board_.OfferLower(LessExcluded(whole.log_lower));
@@ -101,19 +121,21 @@ class BoundedSum {
       interval->log_lower = LessExcluded(interval->log_lower);
       board_.SetSamplingInterval(*interval);
     }
-    if (!whole.marginals.variables.empty())
-      RelayMarginals(whole.marginals, std::exp(log_excluded_ - whole.log_lower));
+    if (whole.marginals.variables.empty()) return;
+    RelayMarginals(whole.marginals,
+                   std::exp(log_excluded_ - whole.log_lower + Rounding(whole.log_lower)),
+                   Rounding(whole.log_lower, /*marginals=*/true));
   }
 
   // At most `share` of the whole sum is excluded.
-  void RelayMarginals(const Marginals& whole, double share) {
+  void RelayMarginals(const Marginals& whole, double share, double rounding) {
     PerState estimates(users_.domains.size()), lower = estimates, upper = estimates;
     size_t at = 0;
     for (const int variable : whole.variables) {
       for (int state = 0; state < users_.domains[variable]; ++state, ++at) {
         estimates[variable].push_back(whole.estimate[at]);
-        lower[variable].push_back((whole.lower[at] - share) / (1 - share));
-        upper[variable].push_back(whole.upper[at] / (1 - share));
+        lower[variable].push_back((whole.lower[at] - rounding - share) / (1 - share));
+        upper[variable].push_back((whole.upper[at] + rounding) / (1 - share));
       }
     }
     board_.OfferMarginalEstimates(estimates, kUnboundedRank);
@@ -121,30 +143,40 @@ class BoundedSum {
   }
 
   // A bound that is close to the optimum leaves few assignments, or few that matter.
-  void SumTheBest(double seconds) {
+  void SumTheBest(int count, double seconds) {
     const int64_t room = std::min(kMostListedStates, job_.resources.memory->available() / 64);
     const Query query{.evidence = job_.query.evidence,
-                      .top = static_cast<int>(std::clamp<int64_t>(
-                          room / (users_.variable_count() + 1), 1, kLargestTop))};
+                      .top = static_cast<int>(
+                          std::clamp<int64_t>(room / (users_.variable_count() + 1), 1, count))};
     const Answer best =
         SubSolve(job_, job_.model, query, seconds, {}, Objective(job_.model, query));
-    const bool full = best.solutions.size() == *query.top;
-    double log_unlisted = best.log_upper;
-    if (best.outcome == Outcome::kSolved)
-      log_unlisted = full ? best.solutions.back().log_value : kLogZero;
-    // Of any one sum, conditional or not.
-    const double log_rest = log_unlisted + log_spread_;
-    if (job_.query.task == Task::kMmap) return OfferBestChoice(best.solutions, log_rest);
-
-    std::vector<double> shares;
-    shares.reserve(best.solutions.size());
+    if (best.solutions.empty()) return board_.OfferUpper(best.log_upper + log_spread_);
+    // Weights are taken relative to the best, in whole numbers, so that large costs round nothing.
+    const int64_t least = *best.solutions[0].cost;
+    const auto relative = [&](int64_t cost) {
+      return static_cast<double>(absl::int128(cost) - least) * users_.costs->LogWeight(1);
+    };
+    // The most that the others add to any one sum, conditional or not.
+    double log_rest = best.cost_bound ? relative(*best.cost_bound) + log_spread_ : kInfinity;
+    if (best.outcome == Outcome::kSolved) {
+      const bool full = best.solutions.size() == *query.top;
+      log_rest = full ? relative(*best.solutions.back().cost) + log_spread_ : kLogZero;
+    }
+    std::vector<double> weights;
+    weights.reserve(best.solutions.size());
     for (const Solution& solution : best.solutions)
-      shares.push_back(board_.objective().Of(solution.assignment).log_weight);
-    const double log_listed = shares.empty() ? kLogZero : LogsToDistribution(shares);
-    if (log_listed > kLogZero && job_.query.task == Task::kMar)
-      OfferListedMarginals(best.solutions, shares, std::exp(-LogAdd(0, log_rest - log_listed)));
-    board_.OfferLower(log_listed);
-    board_.OfferUpper(LogAdd(log_listed, log_rest));
+      weights.push_back(relative(*solution.cost) +
+                        LogLikelihood(job_.query.likelihoods, solution.assignment));
+    const double log_best = users_.costs->LogWeight(least);
+    if (job_.query.task == Task::kMmap)
+      return OfferBestChoice(best.solutions, weights, log_rest, log_best);
+
+    const double log_listed = LogsToDistribution(weights);
+    // A likelihood may leave only assignments whose relative weights are rounded too.
+    if (log_listed > kLogZero && job_.query.task == Task::kMar && std::abs(log_listed) < 1e5)
+      OfferListedMarginals(best.solutions, weights, std::exp(-LogAdd(0, log_rest - log_listed)));
+    board_.OfferLower(log_best + log_listed);
+    board_.OfferUpper(log_best + LogAdd(log_listed, log_rest));
   }
 
   // The `shares` are of the list's sum, which is at least `listed` of the whole.
@@ -165,30 +197,33 @@ class BoundedSum {
     board_.OfferMarginalBounds(lower, upper);
   }
 
-  void OfferBestChoice(const std::vector<Solution>& solutions, double log_rest) {
+  // The `weights` and the rest are relative to `log_best`.
+  void OfferBestChoice(const std::vector<Solution>& solutions, const std::vector<double>& weights,
+                       double log_rest, double log_best) {
     absl::flat_hash_map<Assignment, double> sums;
     double most = kLogZero;
-    for (const Solution& solution : solutions) {
+    for (size_t i = 0; i < solutions.size(); ++i) {
       Assignment choice;
       for (const int variable : job_.query.variables)
-        choice.push_back(solution.assignment[variable]);
+        choice.push_back(solutions[i].assignment[variable]);
       double& sum = sums.try_emplace(choice, kLogZero).first->second;
-      sum = LogAdd(sum, board_.objective().Of(solution.assignment).log_weight);
+      sum = LogAdd(sum, weights[i]);
       most = std::max(most, sum);
-      board_.OfferChoice(choice, sum);
+      board_.OfferChoice(choice, log_best + sum);
     }
-    board_.OfferUpper(LogAdd(most, log_rest));
+    board_.OfferUpper(log_best + LogAdd(most, log_rest));
   }
 
   const Job& job_;
   Board& board_;
   const Model& users_;
-  double log_spread_;    // the terms of one sum, times the largest likelihood
-  double log_excluded_;  // the most that the bound takes from one sum
+  const CostScale& scale_;
+  double log_spread_;               // the terms of one sum, times the largest likelihood
+  double log_excluded_ = kLogZero;  // the most that the bound takes from one sum
 };
 
 }  // namespace
 
-absl::StatusOr<StopReason> RunBoundedSum(const Job& job) { return BoundedSum(job).Run(); }
+absl::StatusOr<StopReason> RunCostSum(const Job& job) { return CostSum(job).Run(); }
 
 }  // namespace bracket
