@@ -20,7 +20,7 @@ std::vector<int> ShuffledVariables(const FactorGraph& graph, Random& random) {
   return variables;
 }
 
-Settings RandomNamed(const FactorGraph& graph, Query query, Random& random) {
+Settings RandomNamed(const FactorGraph& graph, const Query& query, Random& random) {
   const AlgorithmEntry* entry = nullptr;
   while (entry == nullptr || entry->RunnerFor(query) == nullptr)
     entry = &EntryOf(static_cast<Algorithm>(1 + random.Below(static_cast<int>(Algorithm::kWmbIs))));
