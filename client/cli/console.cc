@@ -10,10 +10,17 @@
 
 namespace bracket::cli {
 
-void Print(const std::string& text) {
-  const std::string shown = PrintableLines(text);
-  std::fwrite(shown.data(), 1, shown.size(), stdout);
+void Print(const std::string& text) { PrintRaw(PrintableLines(text)).IgnoreError(); }
+
+absl::Status PrintRaw(const std::string& bytes) {
+  std::fwrite(bytes.data(), 1, bytes.size(), stdout);
   std::fflush(stdout);
+  return OutputStatus();
+}
+
+absl::Status OutputStatus() {
+  return std::ferror(stdout) ? absl::DataLossError("cannot write to standard output")
+                             : absl::OkStatus();
 }
 
 bool PrintsToTerminal() { return isatty(STDOUT_FILENO) != 0; }

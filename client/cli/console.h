@@ -2,12 +2,16 @@
 
 #include <string>
 
+#include "absl/status/status.h"
+
 namespace bracket::cli {
 
-// All of these make their text printable.
+// All of these but PrintRaw make their text printable.
 
-// Writes to standard output at once. A failure shows in ferror(stdout).
+// Writes to standard output at once. A failure shows in OutputStatus.
 void Print(const std::string& text);
+absl::Status PrintRaw(const std::string& bytes);
+absl::Status OutputStatus();
 
 bool PrintsToTerminal();
 

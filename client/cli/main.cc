@@ -2,7 +2,6 @@
 
 #include <hwy/nanobenchmark.h>
 
-#include <cstdio>
 #include <cstdlib>
 #include <memory>
 
@@ -44,12 +43,9 @@ absl::StatusOr<ExitStatus> RunOnService(const Arguments& arguments, Client& clie
 }
 
 ExitStatus Conclude(const absl::StatusOr<ExitStatus>& result, const Arguments& arguments) {
-  if (std::ferror(stdout)) {
-    Complain("cannot write to standard output");
-    return kFailed;
-  }
-  if (result.ok()) return *result;
-  const absl::Status& error = result.status();
+  absl::Status error = OutputStatus();
+  error.Update(result.status());
+  if (error.ok()) return *result;
   Complain(InTermsOfOptions(error, arguments));
   const bool bad_input = absl::IsInvalidArgument(error) || absl::IsNotFound(error) ||
                          absl::IsAlreadyExists(error) || absl::IsFailedPrecondition(error);

@@ -53,9 +53,7 @@ absl::Status OutputFile::Commit() {
   return absl::OkStatus();
 }
 
-std::string OutputFile::KeepPartial() {
-  return partial_.empty() ? path_ : std::exchange(partial_, "");
-}
+std::string OutputFile::KeepPartial() { return std::exchange(partial_, ""); }
 
 absl::Status OutputFile::Failure() const { return absl::ErrnoToStatus(errno, path_); }
 

@@ -19,7 +19,7 @@ class OutputFile {
 
   absl::Status Write(std::string_view bytes);
   absl::Status Commit();
-  // Leaves what was written under its other name, and returns that.
+  // Leaves what was written under its other name, and returns that. Empty for a device or a pipe.
   std::string KeepPartial();
 
  private:

@@ -26,7 +26,7 @@ std::string StatusText(const std::vector<ReplicaStatus>& replicas) {
   for (const ReplicaStatus& replica : replicas) {
     const v1::ServerStatus& status = *replica.status;
     const auto share = [](const std::string& part, const std::string& whole) {
-      return part + " of " + whole;
+      return absl::StrCat(part, " of ", whole);
     };
     const Rows column = {
         {"server", replica.address},

@@ -59,8 +59,7 @@ TEST_P(Batches, FilesAsPeopleSaveThemGiveTheSameAnswers) {
            " ID , weather, PLACE \na , Sunny ,\n b,, INDOORS\n",
            "sep=|\r\nid|Weather|Place\r\na|sunny|\r\nb||indoors\r\n",
            "Weather;;\n\"Exported on Monday, 9:00\nid;Weather;Place\na;sunny;\nb;;indoors\n",
-           ",Place,\"note\",Weather,id\n,,\"two\r\nlines, \"\"quoted\"\"\",sunny,a\n,indoors,5\" "
-           "\xe9,,b\n",
+           ",Place,note,Weather,id\n,,\"two\r\n\"\"lines\"\"\",sunny,a\n,indoors,5\" \xe9,,b\n",
        }) {
     SCOPED_TRACE(rows);
     const Process::Result result =

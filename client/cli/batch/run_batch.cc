@@ -7,7 +7,7 @@
 #include <set>
 
 #include "client/cli/batch/case_reader.h"
-#include "client/cli/batch/results.h"
+#include "client/cli/batch/result_writer.h"
 #include "client/cli/batch/tally.h"
 #include "client/cli/commands.h"
 #include "client/cli/interrupt.h"
@@ -41,46 +41,6 @@ absl::StatusOr<ResultTable::Shape> ShapeOf(const v1::Query& query, const Model& 
   }
   return shape;
 }
-
-// Formats results, and sends them to --output or to standard output.
-class ResultWriter {
- public:
-  ResultWriter(Format format, std::optional<ResultTable> table, OutputFile* file)
-      : format_(format), table_(std::move(table)), file_(file) {
-    // Without the byte-order mark, Excel misreads accents.
-    if (table_) pending_ = (file != nullptr ? "\xef\xbb\xbf" : "") + table_->header();
-  }
-
-  void Add(const v1::Update& update) {
-    if (table_) return table_->AppendRow(update, pending_);
-    if (format_ == Format::kJson) return server::AppendJsonLine(update, pending_);
-    AppendResultText(update, pending_);
-  }
-
-  absl::Status Flush() {
-    // Programs get every ID as it is.
-    if (format_ == Format::kText || terminal_) pending_ = PrintableLines(pending_);
-    absl::Status status;
-    if (file_ != nullptr) {
-      status = file_->Write(pending_);
-    } else {
-      std::fwrite(pending_.data(), 1, pending_.size(), stdout);
-      std::fflush(stdout);
-      if (std::ferror(stdout)) status = absl::DataLossError("cannot write to standard output");
-    }
-    pending_.clear();
-    return status;
-  }
-
-  bool terminal() const { return terminal_; }
-
- private:
-  const Format format_;
-  const std::optional<ResultTable> table_;
-  OutputFile* const file_;
-  const bool terminal_ = file_ == nullptr && PrintsToTerminal();
-  std::string pending_;
-};
 
 // `file_bytes` is 0 for a pipe.
 absl::Status AnswerRows(const v1::Query& query, const Header& header, LineReader& lines,
@@ -155,7 +115,8 @@ absl::StatusOr<ExitStatus> RunBatch(const Arguments& arguments, Client& client) 
   const absl::Status status =
       AnswerRows(query, header.value, lines, facts.st_size, client, writer, tally);
   if (!status.ok()) {
-    if (file && tally.rows() > 0) Complain("the results so far are in " + file->KeepPartial());
+    const std::string partial = file && tally.rows() > 0 ? file->KeepPartial() : "";
+    if (!partial.empty()) Complain("the results so far are in " + partial);
     return status;
   }
   if (file) BRACKET_RETURN_IF_ERROR(file->Commit());
