@@ -33,7 +33,7 @@ class WatchHub {
     int most_unsent = 8192;
     // This many long queries are remembered, and as many short ones.
     int remembered = 50;
-    std::chrono::milliseconds tick{40};
+    std::chrono::milliseconds tick{30};
   };
   // A query that takes this long is remembered apart from the shorter ones.
   static constexpr double kLongQuerySeconds = 0.25;

@@ -22,7 +22,7 @@ from harness import Page, Server, spin_glass  # noqa: E402
 
 CORES = cpu_count() or 1
 WATCHERS = 50
-ROUNDS = 11
+ROUNDS = 15
 
 # From before a query is sent until the frame that shows its last update has been drawn.
 TIME_ONE_UPDATE = """
@@ -54,7 +54,7 @@ def latency(stack: ExitStack) -> None:
     def report(condition: str) -> None:
         times = []
         for i in range(100):
-            time.sleep(i % 40 / 1000)  # so that they fall all over the server's tick
+            time.sleep(i % 30 / 1000)  # so that they fall all over the server's tick
             times.append(page.run(TIME_ONE_UPDATE))
         times.sort()
         print(f"{condition}: median {times[50]:.0f} ms, 95th {times[94]:.0f}, most {times[-1]:.0f}")
@@ -77,7 +77,7 @@ def time_solves(server: Any) -> float:
     """One for each core, of a fixed amount of work, whose bounds move at every iteration."""
     def solve(_: int) -> None:
         server.call("Solve", model="hard", task="TASK_PR", limits={"threads": 1},
-                    settings={"algorithm": "ALGORITHM_WMB", "ibound": 8, "iterations": 60})
+                    settings={"algorithm": "ALGORITHM_WMB", "ibound": 8, "iterations": 30})
 
     start = time.monotonic()
     with ThreadPoolExecutor(CORES) as pool:

@@ -34,6 +34,10 @@ function decimalDistance(texts) {
   return Math.abs(Number(a - b)) / 10 ** decimals;
 }
 
+/** @param {string} [cost] an exact decimal, whose digits all stay */
+const costText = (cost) => cost === undefined ? 'none yet' :
+  cost.replace(/\d+/, (whole) => BigInt(whole).toLocaleString('en-US')).replace('-', '−');
+
 /**
  * @param {Update} update
  * @returns {Bounds}
@@ -43,7 +47,7 @@ function costBounds({cost_bound: bound, cost}) {
     quantity: 'cost',
     names: ['Bound on the cost', 'Best cost found'],
     values: [Number(bound), Number(cost)],
-    texts: [bound || 'none yet', cost || 'none yet'],
+    texts: [costText(bound), costText(cost)],
     known: true,
     gap: bound && cost ? decimalDistance([bound, cost]) : Infinity,
     decimals: 0,

@@ -30,10 +30,11 @@ function focus(series) {
  * @param {(value: number) => string} label
  */
 function logAxis(label) {
-  /** @param {{min: number, max: number, ticks: object[]}} scale */
+  /** @param {{min: number, max: number, ticks: object[], maxWidth: number}} scale */
   function afterBuildTicks(scale) {
     const [low, high] = [Math.log10(scale.min), Math.log10(scale.max)];
-    const multiples = high - low < 1 ? [1, 2, 3, 5, 7] : high - low < 2.5 ? [1, 2, 5] : [1];
+    const crowding = (high - low) * (scale.maxWidth < 450 ? 1.6 : 1);
+    const multiples = crowding < 1 ? [1, 2, 3, 5, 7] : crowding < 2.5 ? [1, 2, 5] : [1];
     const values = [];
     for (let power = Math.floor(low); power <= high; ++power) {
       values.push(...multiples.map((multiple) => multiple * 10 ** power));
@@ -117,7 +118,7 @@ export class BoundsCharts {
     this.figures[1].element.hidden = gaps.length === 0;
     this.element.classList.toggle('single', gaps.length === 0);
     const min = times[this.series.findIndex((bounds) => bounds.values.some(Number.isFinite))];
-    const max = Math.max(times[times.length - 1] * 1.1, min * 3);
+    const max = Math.max(times[times.length - 1] * 1.1, min * 1.5);
     for (const chart of this.charts) {
       Object.assign(chart.options.scales.x, {min, max});
       chart.update('none');
