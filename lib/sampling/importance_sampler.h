@@ -14,8 +14,10 @@ namespace bracket {
 // seed and counts give the same samples on any number of threads. Not thread-safe.
 class ImportanceSampler {
  public:
+  static constexpr double kDefaultConfidence = 0.95;
+
   struct Options {
-    double confidence = 0.95;
+    double confidence = kDefaultConfidence;
     uint64_t seed = 0;
     bool marginals = false;
   };

@@ -27,7 +27,7 @@ struct Edge {
   double share;  // of that one's mass
 };
 
-// Uninitialised room for `count` items, on huge pages if large.
+// Hands out the next `count` items of a slab, which are zero.
 template <typename T>
 T* Carve(double*& next, int64_t count) {
   return reinterpret_cast<T*>(std::exchange(next, next + (count * sizeof(T) + 7) / 8));

@@ -3,16 +3,14 @@
 #include <algorithm>
 #include <numeric>
 
+#include "lib/solve/wanted.h"
+
 namespace bracket {
 
 MarginalBoard::MarginalBoard(const FactorGraph& graph, const Query& query) : first_{0} {
   std::vector<int>& wanted = marginals_.variables;
-  wanted = query.variables;
+  wanted = WantedVariables(query, graph.variable_count());
   std::sort(wanted.begin(), wanted.end());
-  if (wanted.empty()) {
-    wanted.resize(graph.domains.size());
-    std::iota(wanted.begin(), wanted.end(), 0);
-  }
   Assignment known(graph.domains.size(), -1);
   for (const Observation& seen : query.evidence) known[seen.variable] = seen.state;
   for (const int variable : wanted) {

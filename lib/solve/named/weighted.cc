@@ -13,7 +13,6 @@ namespace {
 
 using Side = WmbTuner::Side;
 constexpr int kDefaultPasses = 10;
-constexpr double kDefaultConfidence = 0.95;
 
 // One pass of the upper bound, reported. False if stopped first.
 bool TightenUpper(const Job& job, const OrderedGraph& ordered, WmbTuner& upper) {
@@ -38,7 +37,7 @@ absl::StatusOr<StopReason> Sample(const Job& job, const OrderedGraph& ordered,
                                   std::shared_ptr<const MiniBucketTree> tree) {
   constexpr double kSecondsPerReport = 0.05;
   const Settings& settings = job.query.settings;
-  const double confidence = settings.confidence.value_or(kDefaultConfidence);
+  const double confidence = settings.confidence.value_or(ImportanceSampler::kDefaultConfidence);
   const bool marginals = job.query.task == Task::kMar;
   ImportanceSampler sampler(std::move(tree), {confidence, settings.seed, marginals});
   const int64_t wanted = settings.samples.value_or(std::numeric_limits<int64_t>::max());

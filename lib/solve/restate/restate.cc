@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "lib/model/cost_scale.h"
 #include "lib/model/sum_graph.h"
 #include "lib/solve/algorithms.h"
 #include "lib/solve/reserve_up_to.h"
 #include "lib/solve/shared_heuristic.h"
+#include "lib/solve/wanted.h"
 
 namespace bracket {
 namespace {
@@ -59,10 +59,7 @@ absl::StatusOr<StopReason> RunRestated(const Job& job, std::optional<Model> mode
   Runner* const run = EntryOf(job.query.settings.algorithm).RunnerFor(job.query);
   Query query = job.query;
   query.likelihoods.clear();
-  if (query.task == Task::kMar && query.variables.empty()) {
-    query.variables.resize(users.domains.size());
-    std::iota(query.variables.begin(), query.variables.end(), 0);
-  }
+  if (query.task == Task::kMar) query.variables = WantedVariables(query, users.variable_count());
   if (!query.settings.order.empty())
     query.settings.order = OrderWithHelpers(users, query.settings.order);
   if (!model && job.query.likelihoods.empty())

@@ -51,14 +51,14 @@ void Bounder::Propagate(double seconds) {
 }
 
 void Bounder::Sample(double seconds) {
-  constexpr double kDefaultConfidence = 0.95;
   // Fewer effective samples than these are less accurate than propagation.
   constexpr double kEnoughForTotal = 100;
   constexpr double kEnoughForMarginals = 2000;
   if (!tree_ || tree_->plan().exact) return;
   job_.board.SetMethod("importance sampling");
   // Sampler k may fail with 1 / (k (k + 1)) of the risk, so that all hold at once.
-  sampled_.confidence = job_.query.settings.confidence.value_or(kDefaultConfidence);
+  sampled_.confidence =
+      job_.query.settings.confidence.value_or(ImportanceSampler::kDefaultConfidence);
   ++samplers_;
   const double risk = (1 - sampled_.confidence) / samplers_ / (samplers_ + 1);
   if (1 - risk == 1) return;

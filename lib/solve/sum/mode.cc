@@ -9,8 +9,6 @@ Mode FindMode(const FactorGraph& graph, uint64_t seed, const Resources& resource
   if (!copy) return {};
   const CompiledModel model(graph, {resources.memory, false});
   Query query{.task = Task::kMpe};
-  query.limits.threads = resources.workers.threads();
-  query.limits.memory_bytes = resources.memory->available();
   query.settings.seed = seed;
   Board board(model.graph(), query);
   Stop stop(resources.stop, kInfinity);

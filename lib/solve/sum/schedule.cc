@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "lib/buckets/first_bounds.h"
@@ -11,6 +10,7 @@
 #include "lib/solve/sum/bounder.h"
 #include "lib/solve/sum/exact.h"
 #include "lib/solve/sum/smaller_sums.h"
+#include "lib/solve/wanted.h"
 
 namespace bracket {
 namespace {
@@ -45,20 +45,12 @@ void OfferCompiledBounds(const Job& job) {
   if (tree->plan().exact) job.board.OfferLower(tree->LogBound());
 }
 
-std::vector<int> WantedVariables(const Job& job) {
-  if (job.query.task != Task::kMar) return {};
-  std::vector<int> wanted = job.query.variables;
-  if (wanted.empty()) {
-    wanted.resize(job.model.graph().domains.size());
-    std::iota(wanted.begin(), wanted.end(), 0);
-  }
-  return wanted;
-}
-
 class Schedule {
  public:
   explicit Schedule(const Job& job)
-      : job_(job), stop_(job.resources.stop), wanted_(WantedVariables(job)) {}
+      : job_(job),
+        stop_(job.resources.stop),
+        wanted_(WantedVariables(job.query, job.model.graph().variable_count())) {}
 
   StopReason Run() {
     const Clock::time_point start = Clock::now();
