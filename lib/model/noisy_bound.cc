@@ -140,7 +140,8 @@ NoisyBound::NoisyBound(const Model& model, const NoisyBoundOptions& options)
   for (const NoisyMax& node : model.noisy_nodes) {
     const int helpers = HelperCount(node, model.domains);
     const double levels = options.levels;
-    if (helpers > 0 && TableSize(node.parents, model.domains) > std::max(helpers * levels * levels, options.most_expanded)) {
+    if (helpers > 0 && TableSize(node.parents, model.domains) >
+                           std::max(helpers * levels * levels, options.most_expanded)) {
       exact &= AddLadders(node, options, graph);
     } else {
       graph.factors.push_back(Expand(node, model.domains));

@@ -61,7 +61,8 @@ SoftPropagator::Range DynamicSearch::ChooseStates(int variable, const Assignment
   if (!ordered_[variable] || live.size() <= kFewStates) return {state, state};
   const auto [first, last] = std::minmax_element(live.begin(), live.end());
   const int middle = (*first + *last) / 2;
-  return state <= middle ? SoftPropagator::Range{*first, middle} : SoftPropagator::Range{middle + 1, *last};
+  return state <= middle ? SoftPropagator::Range{*first, middle}
+                         : SoftPropagator::Range{middle + 1, *last};
 }
 
 bool DynamicSearch::SuspendProbe() {
@@ -148,7 +149,9 @@ DynamicSearch::Progress DynamicSearch::Run(double floor, const Assignment& guide
       for (int each = 0; each < found_.size(); ++each) found_[each] = propagator_.States(each)[0];
       return Progress::kFound;
     }
-    path_.push_back({propagator_.Save(), propagator_.bound(), {-1, variable, ChooseStates(variable, guide), true}});
+    path_.push_back({propagator_.Save(),
+                     propagator_.bound(),
+                     {-1, variable, ChooseStates(variable, guide), true}});
     consistent_ = Apply(path_.back().decision);
     if (!consistent_) {
       last_conflict_ = variable;

@@ -43,7 +43,8 @@ std::vector<bool> FindOrderedStates(const FactorGraph& graph) {
                         Contrast(factor, split, 1, of_zero);
     }
   }
-  for (size_t variable = 0; variable < lead.size(); ++variable) ordered[variable] = lead[variable] > 0;
+  for (size_t variable = 0; variable < lead.size(); ++variable)
+    ordered[variable] = lead[variable] > 0;
   return ordered;
 }
 

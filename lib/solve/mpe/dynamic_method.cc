@@ -28,7 +28,8 @@ class DynamicMethod : public Method {
     while (progress == DynamicSearch::Progress::kFound) {
       progress =
           search_->Run(std::max(floor_, workspace_.Target()), workspace_.Incumbent(*stage_), slice);
-      if (progress == DynamicSearch::Progress::kFound) gained |= workspace_.Offer(*stage_, search_->found());
+      if (progress == DynamicSearch::Progress::kFound)
+        gained |= workspace_.Offer(*stage_, search_->found());
     }
     workspace_.job().board.AddNodes(search_->nodes() - nodes_before);
     const double upper = std::max(floor_, search_->LogUpper());
