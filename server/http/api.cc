@@ -55,9 +55,9 @@ absl::Status ReadParameters(const Request& request, Message& message) {
 }
 
 template <typename Response>
-absl::StatusOr<Reply> Answer(absl::StatusOr<Response> response) {
+absl::StatusOr<Reply> Answer(const absl::StatusOr<Response>& response) {
   if (!response.ok()) return response.status();
-  return JsonReply(JsonLine(*std::move(response)));
+  return JsonReply(JsonLine(*response));
 }
 
 absl::StatusOr<Reply> Answer(const absl::Status& status) {
@@ -98,8 +98,8 @@ Reply StreamSolve(Service& service, v1::Query query, const Caller& caller) {
       events.Add(EventText(update));
       events.Flush();
     };
-    BRACKET_ASSIGN_OR_RETURN(v1::Update last, service.Solve(query, caller, send));
-    events.Add(EventText(std::move(last)));
+    BRACKET_ASSIGN_OR_RETURN(const v1::Update last, service.Solve(query, caller, send));
+    events.Add(EventText(last));
     return absl::OkStatus();
   });
 }

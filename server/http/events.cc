@@ -15,7 +15,7 @@ constexpr double kKeepAliveSeconds = 15;
 
 }  // namespace
 
-std::string EventText(v1::Update update) { return "data: " + JsonLine(std::move(update)) + "\n"; }
+std::string EventText(const v1::Update& update) { return "data: " + JsonLine(update) + "\n"; }
 
 std::string EventTexts::Of(const v1::Update& update) {
   const std::lock_guard lock(mutex_);

@@ -14,7 +14,7 @@
 // Updates as server-sent events.
 namespace bracket::server::http {
 
-std::string EventText(v1::Update update);
+std::string EventText(const v1::Update& update);
 
 // The texts of the latest watched updates, which all watchers ask for at about the same time.
 // Thread-safe.

@@ -21,7 +21,7 @@ namespace {
 using server::HttpServer;
 using testing::HasSubstr;
 
-constexpr char kCoin[] = "MARKOV 1 2 1 1 0 2 1 3";  // Z is 4
+constexpr char kCoinFile[] = "MARKOV 1 2 1 1 0 2 1 3";  // Z is 4
 constexpr char kCoinSum[] = R"({"model": "coin", "task": "TASK_PR"})";
 constexpr char kEndlessSum[] =
     R"({"model": "hard", "task": "TASK_PR", "limits": {"time": "999s"}})";
@@ -78,7 +78,7 @@ struct HttpSite {
   explicit HttpSite(const HttpServer::Options& options = {},
                     const server::Access::Files& files = {})
       : http(HttpServer::Start(service, server::Access::Load(files).value(), options).value()) {
-    Load("coin", kCoin);
+    Load("coin", kCoinFile);
     client.set_read_timeout(120);
   }
   ~HttpSite() { service.Shutdown(); }
@@ -129,9 +129,10 @@ TEST(Http, ServesThePageUnderAStrictPolicy) {
 
 TEST(Http, LoadsAnswersAndUnloads) {
   HttpSite site;
-  EXPECT_THAT(site.Post("LoadModel?name=a%20%C3%A9&file_name=a.uai", kCoin), Replies(200, "a é"));
+  EXPECT_THAT(site.Post("LoadModel?name=a%20%C3%A9&file_name=a.uai", kCoinFile),
+              Replies(200, "a é"));
   EXPECT_THAT(site.Post("LoadModel?name=coin", std::string(8 << 20, ' ')), Replies(409, "coin"));
-  EXPECT_THAT(site.Post("LoadModel?name=coin&replace=true", kCoin), Replies(200, "coin"));
+  EXPECT_THAT(site.Post("LoadModel?name=coin&replace=true", kCoinFile), Replies(200, "coin"));
   EXPECT_NEAR(FromJson<v1::Update>(site.Post("Solve", kCoinSum).body).log_upper(), log(4), 1e-9);
   EXPECT_EQ(UpdatesIn(site.Post("StreamSolve", kCoinSum).body).back().outcome(),
             v1::OUTCOME_SOLVED);
@@ -146,7 +147,7 @@ TEST(Http, RefusesBadInputWithItsCause) {
   EXPECT_THAT(site.Post("Solve", R"({"modle": "coin"})"), Replies(400, "modle"));
   EXPECT_THAT(site.Post("Solve", "\xFF{"), Replies(400, "this is no Query"));
   EXPECT_THAT(site.Post("Solve", std::string(40 << 20, ' ')), Replies(429, "the request"));
-  EXPECT_THAT(site.Post("LoadModel?name=%FF", kCoin), Replies(400, "UTF-8"));
+  EXPECT_THAT(site.Post("LoadModel?name=%FF", kCoinFile), Replies(400, "UTF-8"));
   EXPECT_THAT(site.Post("LoadModel?name=b&file_name=b.uai", "MARKOV x"), Replies(400, "b.uai"));
   EXPECT_THAT(site.Get("/events?include_finished=perhaps"), Replies(400, "perhaps"));
   EXPECT_THAT(site.Get("/events?query_id=none"), Replies(404, "none"));
@@ -159,7 +160,8 @@ TEST(Http, RefusesBadInputWithItsCause) {
 TEST(Http, AnUploadThatIsCutShortLoadsNothing) {
   HttpSite site;
   // It is a model even without its last byte.
-  const std::string whole = RawRequest("POST /api/LoadModel?name=cut", std::string(1 << 16, ' ') + kCoin + "5");
+  const std::string whole =
+      RawRequest("POST /api/LoadModel?name=cut", std::string(1 << 16, ' ') + kCoinFile + "5");
   const int64_t used = site.service.memory().budget()->used();
   {
     const RawConnection upload(site.http->port(), whole.substr(0, whole.size() - 1));
@@ -274,8 +276,8 @@ TEST(HttpAccess, TokensGuardAllButHealthAndThePage) {
   }
   EXPECT_EQ(site.Post("Solve", kCoinSum, reader).status, 200);
   EXPECT_EQ(site.Post("UnloadModel", R"({"name": "coin"})", reader).status, 403);
-  EXPECT_EQ(site.Post("LoadModel?name=new", kCoin, reader).status, 403);
-  EXPECT_EQ(site.Post("LoadModel?name=new", kCoin, {{"Authorization", "Bearer admin"}}).status,
+  EXPECT_EQ(site.Post("LoadModel?name=new", kCoinFile, reader).status, 403);
+  EXPECT_EQ(site.Post("LoadModel?name=new", kCoinFile, {{"Authorization", "Bearer admin"}}).status,
             200);
 }
 
