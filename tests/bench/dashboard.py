@@ -22,7 +22,7 @@ from harness import Page, Server, spin_glass  # noqa: E402
 
 CORES = cpu_count() or 1
 WATCHERS = 50
-ROUNDS = 15
+ROUNDS = 9
 
 # From before a query is sent until the frame that shows its last update has been drawn.
 TIME_ONE_UPDATE = """
