@@ -23,8 +23,8 @@ grpc::Status ToGrpc(const absl::Status& status) {
 
 template <typename Response>
 absl::Status MoveInto(Response* response, absl::StatusOr<Response> result) {
-  if (result.ok()) *response = *std::move(result);
-  return result.status();
+  BRACKET_ASSIGN_OR_RETURN(*response, std::move(result));
+  return absl::OkStatus();
 }
 
 std::string_view AuthorizationOf(const Context& context) {

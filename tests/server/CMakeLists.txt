@@ -23,7 +23,7 @@ set_tests_properties(server PROPERTIES TIMEOUT 600)
 
 # threads/ again, under ThreadSanitizer and without gRPC, in which it sees races that are none. Only
 # the code that threads share is compiled for it; the rest comes from the ordinary library.
-if(NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize")
+if(NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize" AND NOT CMAKE_UNITY_BUILD)
   set(shared_code lib/runtime/*.cc lib/solve/board.cc server/active_calls.cc server/registry.cc
     server/scheduler.cc server/watch/*.cc)
   list(TRANSFORM shared_code PREPEND ${PROJECT_SOURCE_DIR}/)

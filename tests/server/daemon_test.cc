@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "absl/strings/str_join.h"
+#include "absl/strings/substitute.h"
 #include "lib/io/file.h"
 #include "lib/io/uai.h"
 #include "tests/client/process.h"
@@ -111,11 +112,10 @@ TEST(DaemonAccess, TlsAndMutualTls) {
   const Scratch scratch;
   const std::string stem = scratch.folder() + "/";
   for (const std::string name : {"server", "friend", "stranger"}) {
-    const std::string command =
-        "cd '" + stem +
-        "' && openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes "
-        "-addext subjectAltName=IP:127.0.0.1 2>/dev/null -subj /CN=" +
-        name + " -keyout " + name + ".key -out " + name + ".pem";
+    const std::string command = absl::Substitute(
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=$1 "
+        "-addext subjectAltName=IP:127.0.0.1 -keyout '$0$1.key' -out '$0$1.pem' 2>/dev/null",
+        stem, name);
     ASSERT_EQ(std::system(command.c_str()), 0);
   }
   const auto read = [&](const std::string& name) {

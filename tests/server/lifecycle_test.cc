@@ -146,6 +146,27 @@ TEST_F(Lifecycle, ShutdownSendsLastAnswersAndRefusesNewQueries) {
               Fails(absl::StatusCode::kUnavailable, "shutting down"));
 }
 
+TEST_F(Lifecycle, WatchersSeeHowEachQueryEnded) {
+  const auto watcher = server.service.watch_hub().Subscribe({}).value();
+  EXPECT_EQ(server.service.Solve(long_query, {.gone = [] { return true; }}).status().code(),
+            absl::StatusCode::kCancelled);
+  v1::Query too_large = MakeQuery("hard", v1::TASK_PR);
+  too_large.mutable_settings()->set_algorithm(v1::ALGORITHM_BE);
+  EXPECT_FALSE(server.client->Solve(too_large).ok());
+  for (int i = 0; i < 2; ++i) server.client->Solve(MakeQuery("small", v1::TASK_PR)).value();
+  server.service.Shutdown();
+
+  std::vector<v1::Outcome> outcomes;
+  const auto note = [&](const v1::Update& update) {
+    if (update.outcome() != v1::OUTCOME_RUNNING) outcomes.push_back(update.outcome());
+    EXPECT_EQ(update.model_digest().size(), 32);
+    return true;
+  };
+  EXPECT_TRUE(absl::IsUnavailable(watcher->Follow([] { return false; }, note)));
+  EXPECT_THAT(outcomes, testing::ElementsAre(v1::OUTCOME_STOPPED, v1::OUTCOME_FAILED,
+                                             v1::OUTCOME_SOLVED, v1::OUTCOME_SOLVED));
+}
+
 TEST_F(Lifecycle, SinkThatRunsOutOfMemoryEndsItsSolve) {
   const Result last = server::CatchBadAlloc([&] {
     return server.service.Solve(long_query, {}, [](const v1::Update&) { throw std::bad_alloc(); });

@@ -11,7 +11,7 @@ namespace {
 
 using testing::HasSubstr;
 
-constexpr const char* kCoin = "MARKOV\n1\n2\n1\n1 0\n2\n1 3\n";
+constexpr const char* kCoinUai = "MARKOV\n1\n2\n1\n1 0\n2\n1 3\n";
 
 TEST(Models, LoadDescribeAndUnload) {
   TestServer server;
@@ -31,7 +31,7 @@ TEST(Models, ListSpansPages) {
   v1::LoadModelRequest header;
   for (int i = 2001; i > 1000; --i) {
     header.set_name(std::to_string(i));
-    ASSERT_EQ(server.service.LoadModel(header, kCoin).status(), absl::OkStatus());
+    ASSERT_EQ(server.service.LoadModel(header, kCoinUai).status(), absl::OkStatus());
   }
   EXPECT_EQ(server.service.ListModels({}).value().next_page_token(), "2000");
   const std::vector<v1::Model> models = server.client->ListModels({}).value();
@@ -42,7 +42,7 @@ TEST(Models, ListSpansPages) {
 
 TEST(Models, FailedLoadChangesNothing) {
   TestServer server;
-  ASSERT_EQ(server.Upload("coin", kCoin).status(), absl::OkStatus());
+  ASSERT_EQ(server.Upload("coin", kCoinUai).status(), absl::OkStatus());
   for (const char* bad :
        {"", "MARKOV\n1\n2\n1\n1 0\n2\n1", "MARKOV\n1\n2\n1\n1 0\n2\n1 -3",
         "MARKOV\n1\n2\n1\n1 0\n2\n1 nan", "MARKOV\n1\n2\n1\n1 1\n2\n1 3",
@@ -66,9 +66,9 @@ TEST(Models, UnsafeNamesAreRefused) {
   TestServer server;
   for (const std::string& name :
        std::vector<std::string>{"", "..", "a/b", "a\nb", std::string(100000, 'a')}) {
-    EXPECT_THAT(server.Upload(name, kCoin).status(), Invalid("name"));
+    EXPECT_THAT(server.Upload(name, kCoinUai).status(), Invalid("name"));
   }
-  EXPECT_EQ(server.Upload("réseau 1.5", kCoin).status(), absl::OkStatus());
+  EXPECT_EQ(server.Upload("réseau 1.5", kCoinUai).status(), absl::OkStatus());
 }
 
 TEST(Models, UploadLargerThanMemoryIsRefused) {
@@ -85,7 +85,7 @@ TEST(Models, UploadCutShortIsRefusedThoughItWouldParse) {
   const auto writer = stub->LoadModel(&context, &response);
   v1::LoadModelRequest chunk;
   chunk.set_name("coin");
-  chunk.set_data(kCoin);
+  chunk.set_data(kCoinUai);
   writer->WriteLast(chunk, {});
   EXPECT_THAT(writer->Finish().error_message(), HasSubstr("finish"));
   EXPECT_TRUE(server.client->ListModels({}).value().empty());
