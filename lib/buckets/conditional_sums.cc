@@ -133,8 +133,7 @@ bool ConditionalSums::Send(Bucket& bucket, const Resources& resources) {
   }
   for (const int child : bucket.children)
     views.push_back({buckets_[child].scope, buckets_[child].message});
-  return Eliminate(domains_, views, bucket.scope, bucket.message, Reduction::LogSum(), resources)
-      .has_value();
+  return Eliminate(domains_, views, bucket.scope, bucket.message, Reduction::LogSum(), resources);
 }
 
 bool ConditionalSums::Refresh(Bucket& root, const Resources& resources) {

@@ -218,8 +218,7 @@ bool MiniBucketTree::Send(int node, const Resources& resources) {
   std::vector<TableView> inputs;
   AppendInputs(node, true, inputs);
   return Eliminate(graph_->domains, inputs, plan_->nodes[node].message_scope(), messages_[node],
-                   reductions_[node], resources)
-      .has_value();
+                   reductions_[node], resources);
 }
 
 }  // namespace bracket

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <mutex>
+#include <atomic>
 
 #include "absl/container/fixed_array.h"
 #include "absl/container/inlined_vector.h"
@@ -152,10 +152,8 @@ Contraction::Contraction(std::span<const int> domains, std::span<const Layout> i
   }
 }
 
-std::optional<PositiveRange> Contraction::RunBlocks(Reduction reduction,
-                                                    const double* const* inputs, double* output,
-                                                    int64_t begin, int64_t end,
-                                                    const Stop* stop) const {
+bool Contraction::RunBlocks(Reduction reduction, const double* const* inputs, double* output,
+                            int64_t begin, int64_t end, const Stop* stop) const {
   const int operands = sweep_.operand_count;
   const int lanes = sweep_.lanes;
   const size_t axis_count = outer_.size() / (operands + 1);
@@ -182,55 +180,52 @@ std::optional<PositiveRange> Contraction::RunBlocks(Reduction reduction,
   absl::FixedArray<double, size_t{4} * kMostLanes> scratch(merge_ || fold_ ? 4 * lanes : 0);
   const int block_size = fold_ ? fold_->lanes : lanes;
   int64_t unpolled = 0;
-  PositiveRange range;
   for (int64_t block = begin; block < end; ++block) {
     double* const result = output + block * block_size;
     double* partial = scratch.data();
-    PositiveRange written;
     for (int64_t pass = 0; pass < passes_; ++pass, advance()) {
       const bool last = pass + 1 == passes_ && !fold_;
       if (pass == 0) {
-        written = sweep_.Run(reduction, tables, last ? result : partial);
+        sweep_.Run(reduction, tables, last ? result : partial);
       } else {
         sweep_.Run(reduction, tables, partial + lanes);
         double* const other = scratch.data() + (partial == scratch.data() ? 2 * lanes : 0);
-        written = merge_->Run(reduction, &partial, last ? result : other);
+        merge_->Run(reduction, &partial, last ? result : other);
         partial = other;
       }
       unpolled += int64_t{lanes} * sweep_.rows;
       if (stop != nullptr && unpolled >= kEntriesPerPoll) {
-        if (stop->Reached()) return std::nullopt;
+        if (stop->Reached()) return false;
         unpolled = 0;
       }
     }
-    range.Include(fold_ ? fold_->Run(reduction, &partial, result) : written);
+    if (fold_) fold_->Run(reduction, &partial, result);
   }
-  return range;
+  return true;
 }
 
-std::optional<PositiveRange> Contraction::Run(Reduction reduction, const double* const* inputs,
-                                              double* output, const Resources& resources) const {
+bool Contraction::Run(Reduction reduction, const double* const* inputs, double* output,
+                      const Resources& resources) const {
   constexpr int64_t kLeastEntriesPerTask = 1 << 16;
-  if (joint_size() < kLeastEntriesPerTask) return Run(reduction, inputs, output);
+  if (joint_size() < kLeastEntriesPerTask) {
+    Run(reduction, inputs, output);
+    return true;
+  }
   // Few, long tasks: threads that share a huge page wait for each other's first touch.
   const int threads = resources.workers.threads();
   const int64_t tasks =
       threads == 1 ? 1
                    : std::min({blocks_, joint_size() / kLeastEntriesPerTask,
                                std::max<int64_t>(threads, joint_size() / (16 * kEntriesPerPoll))});
-  std::mutex mutex;
-  std::optional<PositiveRange> range = PositiveRange();
+  std::atomic<bool> whole = true;
   resources.workers.ParallelFor(tasks, [&](int64_t task) {
     const auto edge = [&](int64_t i) { return blocks_ / tasks * i + std::min(i, blocks_ % tasks); };
-    std::optional<PositiveRange> part;
-    if (!resources.stop.Reached()) {
-      part = RunBlocks(reduction, inputs, output, edge(task), edge(task + 1), &resources.stop);
+    if (resources.stop.Reached() ||
+        !RunBlocks(reduction, inputs, output, edge(task), edge(task + 1), &resources.stop)) {
+      whole = false;
     }
-    const std::lock_guard lock(mutex);
-    if (!part) range.reset();
-    if (range) range->Include(*part);
   });
-  return range;
+  return whole;
 }
 
 int64_t Contraction::Bytes() const {

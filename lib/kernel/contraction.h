@@ -2,12 +2,12 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <span>
 #include <vector>
 
 #include "lib/kernel/reduction.h"
 #include "lib/kernel/sweep.h"
+#include "lib/model/factor_graph.h"
 #include "lib/runtime/resources.h"
 
 namespace bracket {
@@ -32,22 +32,21 @@ class Contraction {
 
   // Runs on this thread, to the end. Allocates nothing unless there are dozens of inputs or a
   // domain in the hundreds.
-  PositiveRange Run(Reduction reduction, const double* const* inputs, double* output) const {
+  void Run(Reduction reduction, const double* const* inputs, double* output) const {
     if (outer_.empty() && !fold_) return sweep_.Run(reduction, inputs, output);
-    return *RunBlocks(reduction, inputs, output, 0, blocks_, nullptr);
+    RunBlocks(reduction, inputs, output, 0, blocks_, nullptr);
   }
 
-  // Runs a large table on idle threads too. Empty if stopped first.
-  std::optional<PositiveRange> Run(Reduction reduction, const double* const* inputs, double* output,
-                                   const Resources& resources) const;
+  // Runs a large table on idle threads too. False if stopped first.
+  bool Run(Reduction reduction, const double* const* inputs, double* output,
+           const Resources& resources) const;
 
   int64_t joint_size() const { return blocks_ * passes_ * sweep_.lanes * sweep_.rows; }
   int64_t Bytes() const;
 
  private:
-  std::optional<PositiveRange> RunBlocks(Reduction reduction, const double* const* inputs,
-                                         double* output, int64_t begin, int64_t end,
-                                         const Stop* stop) const;
+  bool RunBlocks(Reduction reduction, const double* const* inputs, double* output, int64_t begin,
+                 int64_t end, const Stop* stop) const;
 
   // The joint table's axes are split four ways. The fastest are the sweep's lanes, and a few
   // eliminated ones its rows. The other eliminated ones make passes, whose results `merge_` joins.

@@ -83,10 +83,9 @@ Scope IntersectionOf(std::span<const int> a, std::span<const int> b) {
   return shared;
 }
 
-std::optional<PositiveRange> Eliminate(std::span<const int> domains,
-                                       std::span<const TableView> inputs,
-                                       std::span<const int> scope, double* output,
-                                       Reduction reduction, const Resources& resources) {
+bool Eliminate(std::span<const int> domains, std::span<const TableView> inputs,
+               std::span<const int> scope, double* output, Reduction reduction,
+               const Resources& resources) {
   std::vector<Factor> storage;
   std::vector<TableView> folded;
   if (inputs.size() > 1) {

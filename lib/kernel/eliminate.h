@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <span>
 
 #include "lib/kernel/reduction.h"
@@ -24,11 +23,10 @@ Scope UnionOf(std::span<const int> a, std::span<const int> b);
 Scope IntersectionOf(std::span<const int> a, std::span<const int> b);
 
 // Combines one or more `inputs` and eliminates every variable that the ascending `scope` lacks, as
-// one Contraction, after folding small inputs together. Empty if stopped first.
-std::optional<PositiveRange> Eliminate(std::span<const int> domains,
-                                       std::span<const TableView> inputs,
-                                       std::span<const int> scope, double* output,
-                                       Reduction reduction, const Resources& resources);
+// one Contraction, after folding small inputs together. False if stopped first.
+bool Eliminate(std::span<const int> domains, std::span<const TableView> inputs,
+               std::span<const int> scope, double* output, Reduction reduction,
+               const Resources& resources);
 
 // The same for tables so small that they need no threads, no stop and no budget.
 Factor EliminateToFactor(std::span<const int> domains, std::span<const TableView> inputs,

@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "absl/container/inlined_vector.h"
-#include "lib/kernel/log_add.h"
+#include "lib/kernel/log_sum.h"
 
 namespace bracket {
 namespace {

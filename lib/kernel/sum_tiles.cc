@@ -1,6 +1,6 @@
 #include "lib/kernel/sum_tiles.h"
 
-#include "lib/kernel/log_add.h"
+#include "lib/kernel/log_sum.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "lib/kernel/sum_tiles.cc"

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 
-#include "lib/kernel/reduction.h"
+#include "lib/model/factor_graph.h"
 
 namespace bracket {
 
@@ -29,6 +30,17 @@ struct SumTiles {
   Lanes lanes = Lanes::kNone;
   bool rows_move_y = false;  // then there is one column; otherwise columns do not move x
   std::span<const Offsets> batches, rows, columns, terms;
+};
+
+// The extremes of a table's positive entries.
+struct PositiveRange {
+  double least = kInfinity;
+  double most = 0;
+
+  void Include(const PositiveRange& other) {
+    least = std::min(least, other.least);
+    most = std::max(most, other.most);
+  }
 };
 
 PositiveRange RangeOf(std::span<const double> values);

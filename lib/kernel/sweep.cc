@@ -35,7 +35,6 @@ struct Accumulator {
     const D d;
     if constexpr (kKind == Kind::kMax) value = hn::Max(value, term);
     if constexpr (kKind == Kind::kMin) value = hn::Min(value, term);
-    if constexpr (kKind == Kind::kLinearSum) value = hn::Add(value, term);
     if constexpr (kKind == Kind::kPowerSum) {
       // Equal terms get a lead of zero by mask, because two logs of zero subtract to NaN.
       const V lead =
@@ -52,11 +51,6 @@ struct Accumulator {
     return value;
   }
 };
-
-template <Kind kKind, class V>
-HWY_INLINE V Combine(V a, V b) {
-  return kKind == Kind::kLinearSum ? hn::Mul(a, b) : hn::Add(a, b);
-}
 
 // Reads `kCount` vectors of one row of an operand, from lane `lane`, which starts vector `vector`.
 template <int kCount, class D>
@@ -92,29 +86,28 @@ HWY_INLINE void Read(D d, const Sweep& sweep, int operand, const double* table, 
   }
 }
 
-template <Kind kKind, int kCount, class D>
+template <int kCount, class D>
 HWY_INLINE void CombineRow(D d, const Sweep& sweep, const double* const* tables, int row, int lane,
                            int vector, hn::Vec<D> (&terms)[kCount]) {
   Read(d, sweep, 0, tables[0], row, lane, vector, terms);
   for (int operand = 1; operand < sweep.operand_count; ++operand) {
     hn::Vec<D> read[kCount];
     Read(d, sweep, operand, tables[operand], row, lane, vector, read);
-    for (int i = 0; i < kCount; ++i) terms[i] = Combine<kKind>(terms[i], read[i]);
+    for (int i = 0; i < kCount; ++i) terms[i] = hn::Add(terms[i], read[i]);
   }
 }
 
 // Writes `kCount` vectors of output. The joint table exists only in registers.
 template <Kind kKind, int kCount, class D>
 HWY_INLINE void ReduceVectors(D d, const Sweep& sweep, double weight, const double* const* tables,
-                              int lane, int vector, double* HWY_RESTRICT output, hn::Vec<D>& least,
-                              hn::Vec<D>& most) {
+                              int lane, int vector, double* HWY_RESTRICT output) {
   hn::Vec<D> terms[kCount];
   Accumulator<kKind, D> accumulators[kCount];
-  CombineRow<kKind>(d, sweep, tables, 0, lane, vector, terms);
+  CombineRow(d, sweep, tables, 0, lane, vector, terms);
   for (int i = 0; i < kCount; ++i) accumulators[i].Start(terms[i]);
   const auto inverse_weight = hn::Set(d, kKind == Kind::kPowerSum ? 1 / weight : 0);
   for (int row = 1; row < sweep.rows; ++row) {
-    CombineRow<kKind>(d, sweep, tables, row, lane, vector, terms);
+    CombineRow(d, sweep, tables, row, lane, vector, terms);
     for (int i = 0; i < kCount; ++i) accumulators[i].Add(terms[i], inverse_weight);
   }
   for (int i = 0; i < kCount; ++i) {
@@ -122,38 +115,27 @@ HWY_INLINE void ReduceVectors(D d, const Sweep& sweep, double weight, const doub
     double* const to = output + lane + i * hn::MaxLanes(d);
     if (kCount > 2 && i % 2 == 0) __builtin_prefetch(to + kPrefetchedEntries, 1);
     hn::StoreU(result, d, to);
-    if constexpr (kKind == Kind::kLinearSum) {
-      most = hn::Max(most, result);
-      least = hn::Min(least,
-                      hn::IfThenElse(hn::Eq(result, hn::Zero(d)), hn::Set(d, kInfinity), result));
-    }
   }
 }
 
 template <Kind kKind, class D>
-HWY_NOINLINE PositiveRange ReduceLanes(D d, const Sweep& sweep, double weight,
-                                       const double* const* tables, double* HWY_RESTRICT output) {
+HWY_NOINLINE void ReduceLanes(D d, const Sweep& sweep, double weight, const double* const* tables,
+                              double* HWY_RESTRICT output) {
   constexpr int kWidth = hn::MaxLanes(D());
   constexpr int kGroup = kWidth == 1 ? 2 : 4;  // vectors that share the cost of choosing an access
-  auto least = hn::Set(d, kInfinity);
-  auto most = hn::Zero(d);
   int vector = 0;
   for (; (vector + kGroup) * kWidth <= sweep.lanes; vector += kGroup) {
-    ReduceVectors<kKind, kGroup>(d, sweep, weight, tables, vector * kWidth, vector, output, least,
-                                 most);
+    ReduceVectors<kKind, kGroup>(d, sweep, weight, tables, vector * kWidth, vector, output);
   }
   // The last vector overlaps the one before it, so nothing is read or written out of bounds.
   for (; vector * kWidth < sweep.lanes; ++vector) {
     const int lane = std::min(vector * kWidth, sweep.lanes - kWidth);
-    ReduceVectors<kKind, 1>(d, sweep, weight, tables, lane, vector, output, least, most);
+    ReduceVectors<kKind, 1>(d, sweep, weight, tables, lane, vector, output);
   }
-  if constexpr (kKind != Kind::kLinearSum) return {};
-  return {hn::GetLane(hn::MinOfLanes(d, least)), hn::GetLane(hn::MaxOfLanes(d, most))};
 }
 
 template <Kind kKind>
-PositiveRange RunKind(const Sweep& sweep, double weight, const double* const* tables,
-                      double* output) {
+void RunKind(const Sweep& sweep, double weight, const double* const* tables, double* output) {
   const hn::ScalableTag<double> full;
   if (sweep.width == hn::MaxLanes(full)) {
     return ReduceLanes<kKind>(full, sweep, weight, tables, output);
@@ -161,11 +143,9 @@ PositiveRange RunKind(const Sweep& sweep, double weight, const double* const* ta
   return ReduceLanes<kKind>(hn::CappedTag<double, 1>(), sweep, weight, tables, output);
 }
 
-PositiveRange RunSweep(const Sweep& sweep, Reduction reduction, const double* const* tables,
-                       double* output) {
-  if (reduction.kind == Kind::kLinearSum)
-    return RunKind<Kind::kLinearSum>(sweep, 0, tables, output);
-  // Over one row, all reductions of logs are the same.
+void RunSweep(const Sweep& sweep, Reduction reduction, const double* const* tables,
+              double* output) {
+  // Over one row, all reductions are the same.
   if (reduction.kind == Kind::kMax || sweep.rows == 1) {
     return RunKind<Kind::kMax>(sweep, 0, tables, output);
   }
@@ -233,8 +213,8 @@ bool Sweep::AddWindows(std::span<const int64_t> lane_offsets) {
   return true;
 }
 
-PositiveRange Sweep::Run(Reduction reduction, const double* const* tables, double* output) const {
-  return HWY_DYNAMIC_DISPATCH(RunSweep)(*this, reduction, tables, output);
+void Sweep::Run(Reduction reduction, const double* const* tables, double* output) const {
+  HWY_DYNAMIC_DISPATCH(RunSweep)(*this, reduction, tables, output);
 }
 
 }  // namespace bracket

@@ -9,7 +9,7 @@
 namespace bracket {
 
 // The innermost step of every contraction, in vector instructions:
-//   output[lane] = reduce over rows of (combine over operands of table[row offset + lane offset]).
+//   output[lane] = reduce over rows of (add over operands of table[row offset + lane offset]).
 struct Sweep {
   // How one vector of lanes is read from an operand.
   enum class Access : uint8_t {
@@ -28,7 +28,7 @@ struct Sweep {
   Sweep(int operand_count, int lanes, int rows, std::vector<int64_t> offsets);
 
   // `output` may not overlap a table.
-  PositiveRange Run(Reduction reduction, const double* const* tables, double* output) const;
+  void Run(Reduction reduction, const double* const* tables, double* output) const;
 
   int operand_count = 0;
   int lanes = 0;

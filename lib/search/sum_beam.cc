@@ -7,7 +7,7 @@
 #include <numeric>
 #include <utility>
 
-#include "lib/kernel/log_add.h"
+#include "lib/kernel/log_sum.h"
 #include "lib/search/sum_route.h"
 
 namespace bracket {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "lib/kernel/log_add.h"
+#include "lib/kernel/log_sum.h"
 #include "lib/kernel/slice.h"
 #include "lib/simplify/rules.h"
 #include "lib/simplify/variable_rules.h"

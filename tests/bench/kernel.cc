@@ -80,8 +80,6 @@ BENCHMARK_CAPTURE(StreamingLoop, plain, false)->Apply(OnOneAndTwoThreads);
 BENCHMARK_CAPTURE(StreamingLoop, widening, true)->Apply(OnOneAndTwoThreads);
 BENCHMARK_CAPTURE(Bucket, max, Reduction::Max(), false)->Apply(OnOneAndTwoThreads);
 BENCHMARK_CAPTURE(Bucket, max_widening, Reduction::Max(), true)->Apply(OnOneAndTwoThreads);
-BENCHMARK_CAPTURE(Bucket, sum, Reduction::Linear(), false)->Apply(OnOneAndTwoThreads);
-BENCHMARK_CAPTURE(Bucket, sum_widening, Reduction::Linear(), true)->Apply(OnOneAndTwoThreads);
 BENCHMARK_CAPTURE(Bucket, power_sum, Reduction::Weighted(0.5), false)->Apply(OnOneAndTwoThreads);
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <numbers>
 #include <utility>
 
-#include "lib/kernel/log_add.h"
+#include "lib/kernel/log_sum.h"
 
 namespace bracket {
 namespace {

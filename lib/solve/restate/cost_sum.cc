@@ -9,7 +9,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/numeric/int128.h"
-#include "lib/kernel/log_add.h"
+#include "lib/kernel/log_sum.h"
 #include "lib/model/cost_scale.h"
 #include "lib/model/tracked_totals.h"
 #include "lib/solve/restate/restate.h"

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "lib/kernel/log_add.h"
+#include "lib/kernel/log_sum.h"
 #include "lib/simplify/noisy_or_sums.h"
 
 namespace bracket {

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "lib/buckets/mini_bucket_tree.h"
-#include "lib/kernel/log_add.h"
+#include "lib/kernel/log_sum.h"
 #include "lib/simplify/reindex.h"
 
 namespace bracket {

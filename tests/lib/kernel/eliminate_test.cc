@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
-#include <numeric>
 
 #include "hwy/targets.h"
 #include "lib/runtime/random.h"
@@ -16,7 +15,7 @@ struct Problem {
   Scope output;
 };
 
-Problem RandomProblem(Random& random, double most_entries, bool linear) {
+Problem RandomProblem(Random& random, double most_entries) {
   Problem problem;
   FactorGraph& graph = problem.graph;
   const int largest_domain = std::array{2, 2, 3, 5, 40}[random.Below(5)];
@@ -37,17 +36,14 @@ Problem RandomProblem(Random& random, double most_entries, bool linear) {
     if (random.Below(4) == 0) random.Shuffle(factor.scope);
     factor.log_values.resize(static_cast<size_t>(TableSize(factor.scope, graph.domains)));
     for (double& value : factor.log_values) {
-      value = linear ? random.Uniform() : range * (random.Uniform() - 0.5);
-      if (random.Below(10) == 0) value = linear ? 0 : kLogZero;
+      value = range * (random.Uniform() - 0.5);
+      if (random.Below(10) == 0) value = kLogZero;
     }
   }
   return problem;
 }
 
 double ReducePlainly(const std::vector<double>& terms, Reduction reduction) {
-  if (reduction.kind == Reduction::Kind::kLinearSum) {
-    return std::accumulate(terms.begin(), terms.end(), 0.0);
-  }
   const bool least = reduction.kind == Reduction::Kind::kMin || reduction.weight < 0;
   const double pivot = least ? *std::min_element(terms.begin(), terms.end())
                              : *std::max_element(terms.begin(), terms.end());
@@ -59,7 +55,6 @@ double ReducePlainly(const std::vector<double>& terms, Reduction reduction) {
 
 std::vector<double> EliminatePlainly(const Problem& problem, Reduction reduction) {
   const FactorGraph& graph = problem.graph;
-  const bool linear = reduction.kind == Reduction::Kind::kLinearSum;
   std::vector<int> sizes(graph.domains.size(), 1);
   for (const int variable : problem.output) sizes[variable] = graph.domains[variable];
   for (const Factor& factor : graph.factors) {
@@ -68,10 +63,10 @@ std::vector<double> EliminatePlainly(const Problem& problem, Reduction reduction
   std::vector<std::vector<double>> terms(static_cast<size_t>(TableSize(problem.output, sizes)));
   Assignment states(sizes.size());
   for (size_t carry = 0; carry < sizes.size() || sizes.empty();) {
-    double term = linear ? 1 : 0;
+    double term = 0;
     for (const Factor& factor : graph.factors) {
       const double value = factor.log_values[TableIndex(factor.scope, sizes, states)];
-      term = linear ? term * value : term + value;
+      term += value;
     }
     terms[TableIndex(problem.output, sizes, states)].push_back(term);
     if (sizes.empty()) break;
@@ -96,30 +91,25 @@ TEST(Eliminate, MatchesAPlainComputationOnEveryTarget) {
   Workers workers(2);
   for (int seed = 0; seed < 360; ++seed) {
     Random random(seed);
-    const Reduction reduction = std::array{
-        Reduction::Max(),         Reduction::Min(),          Reduction::LogSum(),
-        Reduction::Weighted(0.3), Reduction::Weighted(-0.7), Reduction::Linear()}[seed % 6];
-    const bool linear = reduction.kind == Reduction::Kind::kLinearSum;
+    const Reduction reduction =
+        std::array{Reduction::Max(), Reduction::Min(), Reduction::LogSum(),
+                   Reduction::Weighted(0.3), Reduction::Weighted(-0.7)}[seed % 5];
     const Problem problem =
-        RandomProblem(random, seed < 18 ? 3e5 : std::exp2(1 + random.Below(13)), linear);
+        RandomProblem(random, seed < 18 ? 3e5 : std::exp2(1 + random.Below(13)));
     const std::vector<double> expected = EliminatePlainly(problem, reduction);
     for (const auto target : targets) {
       SCOPED_TRACE(testing::Message() << "seed " << seed << " on " << hwy::TargetName(target));
       hwy::SetSupportedTargetsForTest(target);
       std::vector<double> output(expected.size());
-      const auto range = Eliminate(problem.graph.domains, Views(problem.graph), problem.output,
+      const bool whole = Eliminate(problem.graph.domains, Views(problem.graph), problem.output,
                                    output.data(), reduction, {never, workers, nullptr});
       hwy::SetSupportedTargetsForTest(0);
-      ASSERT_TRUE(range);
-      PositiveRange seen;
+      ASSERT_TRUE(whole);
       for (size_t i = 0; i < output.size(); ++i) {
-        if (linear && output[i] > 0) seen.Include({output[i], output[i]});
         if (output[i] == expected[i]) continue;
         ASSERT_TRUE(std::isfinite(expected[i]));
         ASSERT_NEAR(output[i], expected[i], 1e-11 * (1 + std::abs(expected[i])));
       }
-      EXPECT_EQ(range->least, seen.least);
-      EXPECT_EQ(range->most, seen.most);
     }
   }
 }
