@@ -1,6 +1,7 @@
 #include "lib/solve/mmap/mixed_search.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "lib/simplify/reindex.h"
 #include "lib/solve/sub_solve.h"
@@ -56,7 +57,7 @@ double MixedSearch::LogBound(const Part& part, std::span<const int> states) cons
   return bound;
 }
 
-double MixedSearch::LogSumBySchedule(const Part& part, std::span<const int> states) const {
+double MixedSearch::LogSumBySchedule(Part& part, std::span<const int> states) {
   const FactorGraph& whole = tables_.tree->graph();
   FactorGraph graph{std::vector<int>(whole.domains.size(), 1)};
   for (const int index : part.factors) {
@@ -66,8 +67,14 @@ double MixedSearch::LogSumBySchedule(const Part& part, std::span<const int> stat
   }
   Query query{.task = Task::kPr};
   for (const int variable : part.boundary) query.evidence.push_back({variable, states[variable]});
-  const Answer sum = SubSolve(problem_.job(), std::move(graph), std::move(query), kInfinity);
-  return sum.outcome == Outcome::kStopped ? kInfinity : sum.log_upper;
+  double upper = kInfinity;
+  const Answer sum = SubSolve(problem_.job(), std::move(graph), std::move(query), kInfinity,
+                              {.on_upper = [&](double bound) { upper = bound; }});
+  if (sum.outcome == Outcome::kStopped) return kInfinity;
+  // A part's tolerance follows its own size, and is too wide for a total in which parts cancel.
+  if (const double doubt = upper - sum.log_upper; doubt > part.doubt)
+    doubt_ += doubt - std::exchange(part.doubt, doubt);
+  return sum.log_upper;
 }
 
 double MixedSearch::LogSum(int top, std::span<const int> states, int64_t& work) {
@@ -134,7 +141,7 @@ bool MixedSearch::Run(const Stop& slice) {
     const std::vector<Assignment> found = search_.Assignments();
     for (const Assignment& states : found) Report(states);
     upper_ = std::min(upper_, search_.LogUpper());
-    problem_.OfferUpper(upper_);
+    problem_.OfferUpper(upper_ + doubt_);
     if (unfinished_sum_ || progress == SearchProgress::kOutOfMemory ||
         (!running_ && !found.empty()))
       return false;

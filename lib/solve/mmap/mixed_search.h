@@ -34,13 +34,14 @@ class MixedSearch {
     std::vector<int> factors;
     Scope boundary;
     absl::flat_hash_map<std::vector<int>, double>
-        known;  // its costly sums, by the boundary's states
+        known;         // its costly sums, by the boundary's states
+    double doubt = 0;  // the most by which a sum that counted as solved may be too low
   };
 
   void FindParts();
   // Of the part whose last variable is `top`. Both give an upper bound if stopped first.
   double LogSum(int top, std::span<const int> states, int64_t& work);
-  double LogSumBySchedule(const Part& part, std::span<const int> states) const;
+  double LogSumBySchedule(Part& part, std::span<const int> states);
   // What the tables have in place of that sum.
   double LogBound(const Part& part, std::span<const int> states) const;
   void Report(const Assignment& states);
@@ -54,6 +55,7 @@ class MixedSearch {
   std::unique_ptr<ConditionalSums> sums_;  // null if they are too wide for it
   int known_count_ = 0;
   bool unfinished_sum_ = false;
+  double doubt_ = 0;  // of all parts
   Aobb search_;
   Deepening deepening_;
   bool running_ = false;
