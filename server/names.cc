@@ -1,11 +1,15 @@
 #include "server/names.h"
 
 #include <algorithm>
+#include <clocale>
+#include <cstdlib>
+#include <cwctype>
 #include <limits>
 #include <numeric>
 #include <optional>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
@@ -81,18 +85,39 @@ std::optional<int> IndexBelow(const std::string& folded, int count) {
   return index;
 }
 
+// Text that is not UTF-8 has only its ASCII letters changed.
+std::string InLowerCase(std::string text) {
+  absl::AsciiStrToLower(&text);
+  if (std::all_of(text.begin(), text.end(), absl::ascii_isascii)) return text;
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const absl::Cleanup restore = [before = uselocale(utf8)] { uselocale(before); };
+  std::wstring wide(text.size(), 0);
+  if (std::mbstowcs(wide.data(), text.c_str(), wide.size()) > wide.size()) return text;
+  for (wchar_t& letter : wide) letter = static_cast<wchar_t>(std::towlower(letter));
+  text.resize(std::wcstombs(nullptr, wide.c_str(), 0));
+  std::wcstombs(text.data(), wide.c_str(), text.size());
+  return text;
+}
+
+void DropZerosAfterPoint(std::string& text) {
+  constexpr size_t kThousandsDigits = 3;
+  const size_t point = text.find_first_not_of("-0123456789");
+  if (point == std::string::npos || point == 0 || text[point] != '.' ||
+      text.find_first_not_of("0123456789", point + 1) != std::string::npos) {
+    return;
+  }
+  // 1.000 may be a thousand.
+  if (text.size() == point + 1 + kThousandsDigits && text[text[0] == '-' ? 1 : 0] != '0') return;
+  const size_t last = text.find_last_not_of('0');
+  text.resize(last == point ? point : last + 1);
+}
+
 }  // namespace
 
 std::string FoldName(const std::string& name) {
-  std::string folded = absl::StrReplaceAll(name, {{"\u00a0", " "}});
+  std::string folded = InLowerCase(absl::StrReplaceAll(name, {{"\u00a0", " "}}));
   absl::StripAsciiWhitespace(&folded);
-  absl::AsciiStrToLower(&folded);
-  const size_t point = folded.find_first_not_of("-0123456789");
-  if (point != std::string::npos && point > 0 && folded[point] == '.' &&
-      folded.find_first_not_of("0123456789", point + 1) == std::string::npos) {
-    const size_t last = folded.find_last_not_of('0');
-    folded.resize(last == point ? point : last + 1);
-  }
+  DropZerosAfterPoint(folded);
   return folded;
 }
 

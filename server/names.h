@@ -9,7 +9,7 @@
 namespace bracket::server {
 
 // What is left of a name without the ways in which typing changes it: the spaces around it, the
-// case of its ASCII letters, and the zeros after a number's decimal point.
+// case of its letters, and the zeros after a number's decimal point.
 std::string FoldName(const std::string& name);
 
 // Finds a model's variables and states by what users call them: the name itself, or else the only

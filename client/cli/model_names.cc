@@ -35,10 +35,9 @@ absl::StatusOr<v1::Observation> SplitObservation(const std::string& text, const 
     if (finder.State(*variable, text.substr(at + 1)).ok()) fitting.push_back(at);
   }
   if (fitting.size() > 1) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("observations: ", server::Quoted(text), " can be a state of ",
-                     server::Quoted(text.substr(0, fitting[0])), " or of ",
-                     server::Quoted(text.substr(0, fitting[1])), "; give the variable's index"));
+    return absl::InvalidArgumentError(absl::StrCat(
+        "observations: ", Quoted(text), " can be a state of ", Quoted(text.substr(0, fitting[0])),
+        " or of ", Quoted(text.substr(0, fitting[1])), "; give the variable's index"));
   }
   const size_t equals = fitting.empty() ? likeliest : fitting.front();
   v1::Observation observation;

@@ -8,6 +8,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
+#include "lib/io/source.h"
 
 namespace bracket::cli {
 namespace {
@@ -44,11 +45,6 @@ std::string Spelling(const google::protobuf::EnumValueDescriptor& value) {
 
 std::string OptionName(const std::string& field) {
   return "--" + absl::StrReplaceAll(field, {{"_", "-"}});
-}
-
-bool IsUtf8(std::string_view text) {
-  return google::protobuf::internal::IsStructurallyValidUTF8(text.data(),
-                                                             static_cast<int>(text.size()));
 }
 
 std::string ValidUtf8(const std::string& text) {

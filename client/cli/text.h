@@ -24,8 +24,6 @@ requires std::is_enum_v<Enum> std::string Spelling(Enum number) {
 // The option --some-field sets some_field.
 std::string OptionName(const std::string& field);
 
-bool IsUtf8(std::string_view text);
-
 // `text`, escaped if it is not UTF-8 and so could not go in a message's string.
 std::string ValidUtf8(const std::string& text);
 

@@ -8,7 +8,6 @@
 #include "absl/strings/str_cat.h"
 
 namespace bracket {
-namespace {
 
 bool IsUtf8(std::string_view text) {
   using Decoder = std::codecvt<char32_t, char8_t, std::mbstate_t>;
@@ -22,8 +21,6 @@ bool IsUtf8(std::string_view text) {
              units.size() &&
          std::adjacent_find(units.begin(), units.end(), surrogate) == units.end();
 }
-
-}  // namespace
 
 std::string Source::Message(int64_t at, const std::string& what, const std::string& cause) const {
   const std::string_view before = bytes.substr(0, std::max<int64_t>(at, 0));

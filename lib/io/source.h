@@ -28,6 +28,8 @@ struct Source {
 
 std::string_view WithoutByteOrderMark(std::string_view bytes);
 
+bool IsUtf8(std::string_view text);
+
 // `text` in quotes, cut short and escaped, so that it is valid UTF-8 and safe to print.
 std::string Quoted(std::string_view text);
 

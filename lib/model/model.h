@@ -51,10 +51,6 @@ struct Model : FactorGraph {
   std::string StateName(int variable, int state) const;
   // For messages: the name in quotes, or the index.
   std::string Label(int variable) const;
-
-  // Each takes a name or, failing that, an index.
-  std::optional<int> FindVariable(const std::string& name) const;
-  std::optional<int> FindState(int variable, const std::string& name) const;
 };
 
 }  // namespace bracket

@@ -53,6 +53,14 @@ TEST(Names, TypedNamesAreFoundWhereOnlyOneFits) {
   EXPECT_THAT(ErrorOf(names.State(2, "Low")), EndsWith(R"(did you mean "low" or "LOW"?)"));
 }
 
+TEST(Names, FoldingKeepsWhatCouldMeanSomethingElse) {
+  EXPECT_EQ(FoldName("ÉTAT Ω"), "état ω");
+  EXPECT_EQ(FoldName("A\xC9"), "a\xC9");
+  EXPECT_EQ(FoldName("0.500"), "0.5");
+  EXPECT_EQ(FoldName("10.000"), "10.000");
+  EXPECT_EQ(FoldName("100"), "100");
+}
+
 TEST(Names, ANameWinsOverAnIndex) {
   const Model model = ReadDefinition(Clinic())->value;
   const NameFinder names(model);

@@ -13,19 +13,18 @@ function quoted(word) {
  * @param {CliOptions} serverOptions
  */
 export function commandFor(query, variables, serverOptions) {
-  // The CLI splits its options at these characters, so a name that has one goes by its index.
-  /** @param {string} name */
-  const nameOf = (name) =>
-    /[,=[]/.test(name) ? String(variables.findIndex((one) => one.name === name)) : name;
+  // One option could not tell the names `a` and `b` from the name `a,b`.
+  const lists = variables.some(({name}) => name.includes(',')) ?
+    query.variables : [query.variables.join(',')];
   // A server that listens on all its interfaces is reached as the page was.
   const server = (serverOptions['--server'] || '')
     .replace(/^(0\.0\.0\.0|\[::\])(?=:)/, location.hostname);
   const options = [
     ...Object.entries({...serverOptions, '--server': server}).sort(),
-    ...query.observations.map(({variable, state}) => ['--observe', `${nameOf(variable)}=${state}`]),
+    ...query.observations.map(({variable, state}) => ['--observe', `${variable}=${state}`]),
     ...query.likelihoods.map(({variable, weights}) =>
-      ['--likelihood', `${nameOf(variable)}=${weights.join(',')}`]),
-    ['--variables', query.variables.map(nameOf).join(',')],
+      ['--likelihood', `${variable}=${weights.join(',')}`]),
+    ...lists.map((list) => ['--variables', list]),
     ['--top', String(query.top || '')],
     ['--time', query.limits.time ? String(parseFloat(query.limits.time)) : ''],
     ['--gap', String(query.limits.gap_nats || '')],

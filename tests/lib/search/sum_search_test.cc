@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "lib/generate/generate.h"
-#include "lib/kernel/log_add.h"
+#include "lib/kernel/log_sum.h"
 #include "lib/search/sum_beam.h"
 #include "lib/search/sum_walk_bounds.h"
 #include "lib/simplify/reindex.h"

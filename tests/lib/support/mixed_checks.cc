@@ -5,7 +5,7 @@
 #include <numeric>
 #include <set>
 
-#include "lib/kernel/log_add.h"
+#include "lib/kernel/log_sum.h"
 #include "lib/runtime/random.h"
 #include "lib/simplify/reindex.h"
 #include "tests/lib/support/enumeration.h"

@@ -44,8 +44,11 @@ void ExpectSameNetwork(const Model& one, const Model& other, double tolerance) {
   for (int trial = 0; trial < 500; ++trial) {
     for (int i = 0; i < one.variable_count(); ++i) {
       states[i] = static_cast<int>(random() % one.domains[i]);
-      twins[i] = other.FindVariable(one.VariableName(i)).value();
-      other_states[twins[i]] = other.FindState(twins[i], one.StateName(i, states[i])).value();
+      twins[i] = other.variables_by_name.at(one.VariableName(i));
+      const std::vector<std::string>& names = other.state_names[twins[i]];
+      const auto twin = std::find(names.begin(), names.end(), one.StateName(i, states[i]));
+      ASSERT_NE(twin, names.end());
+      other_states[twins[i]] = static_cast<int>(twin - names.begin());
     }
     for (int i = 0; i < one.variable_count(); ++i) {
       ASSERT_NEAR(entry(one, tables[i], states), entry(other, other_tables[twins[i]], other_states),

@@ -18,10 +18,9 @@ TEST(XmlBif, ReadsANetworkWithItsNames) {
   const Model model = kXmlBif.Read().value().value;
   EXPECT_THAT(model.factors[0].scope, ElementsAre(1, 0));
   EXPECT_THAT(Plain(model.factors[0]), ElementsAre(0.1, 0.9, 0.3, 0.7));
-  EXPECT_EQ(model.FindVariable("A"), 1);
-  EXPECT_EQ(model.FindVariable("1"), 1);
-  EXPECT_EQ(model.FindState(1, "<5"), 0);
-  EXPECT_EQ(model.FindState(0, "1"), 0) << "a name wins over an index";
+  EXPECT_EQ(model.variables_by_name.at("A"), 1);
+  EXPECT_EQ(model.StateName(1, 0), "<5");
+  EXPECT_EQ(model.StateName(0, 0), "1");
 }
 
 TEST(XmlBif, VersionTwoHasTheChildSlowest) {
