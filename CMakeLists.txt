@@ -45,6 +45,10 @@ if(BRACKET_SOLVER)
   # Even in a parent with no build type: unoptimised, the solver is of no use.
   target_compile_options(bracket_solver PRIVATE $<$<CONFIG:>:-O3>)
 endif()
+# The code that follows is mostly the headers of gRPC, protobuf and GoogleTest: see unity.cmake.
+if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
 if(BRACKET_SERVICE)
   find_package(CLI11 CONFIG REQUIRED)
   find_package(PkgConfig REQUIRED)

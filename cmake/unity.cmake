@@ -1,5 +1,6 @@
 # With CMAKE_UNITY_BUILD, each folder of a target is one translation unit, which parses the common
-# headers once. The sanitizer and lint builds use it, so file-local names must differ in a folder.
+# headers once. All but the solver is built so by default, and the solver too for sanitizers and
+# lint. So file-local names must differ in a folder.
 function(bracket_group_by_folder directory)
   get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
   foreach(target ${targets})
