@@ -186,11 +186,13 @@ TEST(NoisyNodes, OfFortyParentsMatchTheirClosedForms) {
   const Answer mpe = solve(Task::kMpe);
   EXPECT_NEAR(mpe.log_lower, best, 1e-9);
   EXPECT_EQ(mpe.assignment.size(), 41);
-  for (const Algorithm algorithm : {Algorithm::kBe, Algorithm::kAobb, Algorithm::kMbe, Algorithm::kFglp}) {
-    const Answer last = Follow(model, {.evidence = {{40, 1}}, .settings = {algorithm}}, [&](const Answer& answer) {
-      EXPECT_LE(answer.log_lower, best + 1e-9);
-      EXPECT_GE(answer.log_upper, best - 1e-9);
-    });
+  for (const Algorithm algorithm :
+       {Algorithm::kBe, Algorithm::kAobb, Algorithm::kMbe, Algorithm::kFglp}) {
+    const Answer last =
+        Follow(model, {.evidence = {{40, 1}}, .settings = {algorithm}}, [&](const Answer& answer) {
+          EXPECT_LE(answer.log_lower, best + 1e-9);
+          EXPECT_GE(answer.log_upper, best - 1e-9);
+        });
     EXPECT_TRUE(Finished(last) || algorithm == Algorithm::kMbe || algorithm == Algorithm::kFglp);
   }
 
