@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "client/cli/batch/row_reader.h"
-#include "client/cli/text.h"
+#include "lib/io/source.h"
 #include "tests/fuzz/invariants.h"
 
 namespace bracket::fuzz {
@@ -32,7 +32,7 @@ void FuzzTable(int file, int64_t size, const Model& names) {
   if (!header.ok()) {
     const std::string message(header.status().message());
     return Require(absl::IsInvalidArgument(header.status()) && message.starts_with(kTableName) &&
-                       cli::IsUtf8(message),
+                       IsUtf8(message),
                    "a refusal blames the file");
   }
   cli::RowReader rows(lines, header->value);
@@ -44,8 +44,8 @@ void FuzzTable(int file, int64_t size, const Model& names) {
     Require(row->line == line, "a row knows its line");
     Require(row->states.size() == (row->fault.empty() ? header->value.variables.size() : 0),
             "a case has a state for each column");
-    Require(cli::IsUtf8(row->id) && cli::IsUtf8(row->fault) &&
-                std::all_of(row->states.begin(), row->states.end(), cli::IsUtf8),
+    Require(IsUtf8(row->id) && IsUtf8(row->fault) &&
+                std::all_of(row->states.begin(), row->states.end(), IsUtf8),
             "all text can go in a message");
   }
   Require(lines.status().ok() && lines.position() == size, "the whole file is read");

@@ -23,12 +23,14 @@ set_tests_properties(server PROPERTIES TIMEOUT 600)
 
 # threads/ again, under ThreadSanitizer and without gRPC, in which it sees races that are none. Only
 # the code that threads share is compiled for it; the rest comes from the ordinary library.
-if(NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize" AND NOT CMAKE_UNITY_BUILD)
+if(NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize")
   set(shared_code lib/runtime/*.cc lib/solve/board.cc server/active_calls.cc server/registry.cc
     server/scheduler.cc server/watch/*.cc)
   list(TRANSFORM shared_code PREPEND ${PROJECT_SOURCE_DIR}/)
   file(GLOB shared_code CONFIGURE_DEPENDS ${shared_code})
   add_executable(thread_tests EXCLUDE_FROM_ALL ${thread_sources} ${shared_code})
+  # The linter sees these sources in their own targets.
+  set_target_properties(thread_tests PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   target_compile_options(thread_tests PRIVATE -fsanitize=thread -O0 -g1)
   target_link_options(thread_tests PRIVATE -fsanitize=thread)
   target_link_libraries(thread_tests PRIVATE bracket_solver bracket_messages GTest::gmock_main)

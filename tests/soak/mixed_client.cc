@@ -74,8 +74,8 @@ void MixedClient::AskHard(Reader reader, bool named) {
                                          v1::ALGORITHM_AOBF};
     constexpr v1::Algorithm kForSums[] = {v1::ALGORITHM_CTE, v1::ALGORITHM_WMB, v1::ALGORITHM_IJGP,
                                           v1::ALGORITHM_WMB_IS};
-    query.mutable_settings()->set_algorithm(
-        (query.task() == v1::TASK_MPE ? kForMpe : kForSums)[random_.Below(4)]);
+    const auto& algorithms = query.task() == v1::TASK_MPE ? kForMpe : kForSums;
+    query.mutable_settings()->set_algorithm(algorithms[random_.Below(4)]);
     return Expect("named algorithm", Stream(known, query, Reader::kPrompt),
                   StatusCode::kResourceExhausted);
   }
