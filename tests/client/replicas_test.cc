@@ -144,6 +144,8 @@ TEST_F(ThreeReplicas, AShutdownHandsTheQueryOver) {
 }
 
 TEST_F(ThreeReplicas, AQueryWithoutUpdatesIsHandedOverWithTheTimeLeft) {
+  // Without the model no replica would ever be busy.
+  ASSERT_EQ(client->ListVariables("hard", {}).status(), absl::OkStatus());
   const std::jthread stopper([&] { Busy().process.Signal(SIGTERM); });
   const v1::Update last = client->Solve(Question("hard", v1::TASK_PR, 1)).value();
   EXPECT_EQ(last.stop_reason(), v1::STOP_REASON_TIME);

@@ -175,14 +175,14 @@ class BifReader {
   }
 
   absl::Status ReadProbability(std::span<const Word> names) {
-    BRACKET_ASSIGN_OR_RETURN(const Family family, builder_.Define(names[0], names.subspan(1)));
+    BRACKET_ASSIGN_OR_RETURN(const NodeFamily family, builder_.Define(names[0], names.subspan(1)));
     BRACKET_RETURN_IF_ERROR(lexer_.Expect('{', family.what));
     BifBlock block;
     while (!lexer_.TakeIf('}')) BRACKET_RETURN_IF_ERROR(ReadStatement(family, block));
     return SetFromBlock(block, family, source_, builder_);
   }
 
-  absl::Status ReadStatement(const Family& family, BifBlock& block) {
+  absl::Status ReadStatement(const NodeFamily& family, BifBlock& block) {
     const Token first = lexer_.next();
     if (first.Is('(')) return ReadRow(family, block);
     if (first.Is("property")) return ReadFunction(family, TakeProperty(), block);
@@ -199,7 +199,7 @@ class BifReader {
   }
 
   // Of all properties, only `function` bears on the numbers.
-  absl::Status ReadFunction(const Family& family, Word property, BifBlock& block) {
+  absl::Status ReadFunction(const NodeFamily& family, Word property, BifBlock& block) {
     Lexer words({property.text}, {.marks = "=", .line_comment = "//", .block_comments = true});
     if (!words.TakeIf("function")) return absl::OkStatus();
     words.TakeIf('=');
@@ -211,7 +211,7 @@ class BifReader {
     return absl::OkStatus();
   }
 
-  absl::Status ReadRow(const Family& family, BifBlock& block) {
+  absl::Status ReadRow(const NodeFamily& family, BifBlock& block) {
     const int64_t at = lexer_.Take().at;
     const size_t parents = family.parents.size();
     BRACKET_RETURN_IF_ERROR(ReadNames(family.what, ')', parents, states_));
@@ -227,7 +227,7 @@ class BifReader {
   }
 
   // Appends `count` numbers, which a semicolon ends.
-  absl::Status ReadEntries(const Family& family, int64_t at, const char* list, double count,
+  absl::Status ReadEntries(const NodeFamily& family, int64_t at, const char* list, double count,
                            std::vector<double>& entries) {
     const size_t before = entries.size();
     while (!lexer_.TakeIf(';')) {

@@ -12,7 +12,7 @@ namespace {
 
 class BlockAssembler {
  public:
-  BlockAssembler(const BifBlock& block, const Family& family, const Source& source,
+  BlockAssembler(const BifBlock& block, const NodeFamily& family, const Source& source,
                  NetworkBuilder& builder)
       : block_(block),
         family_(family),
@@ -117,7 +117,7 @@ class BlockAssembler {
   }
 
   const BifBlock& block_;
-  const Family& family_;
+  const NodeFamily& family_;
   const Source& source_;
   NetworkBuilder& builder_;
   const Model& model_;
@@ -126,7 +126,7 @@ class BlockAssembler {
 
 }  // namespace
 
-absl::Status SetFromBlock(const BifBlock& block, const Family& family, const Source& source,
+absl::Status SetFromBlock(const BifBlock& block, const NodeFamily& family, const Source& source,
                           NetworkBuilder& builder) {
   BlockAssembler assembler(block, family, source, builder);
   return block.noisy && !family.parents.empty() ? assembler.SetNoisy() : assembler.SetTable();

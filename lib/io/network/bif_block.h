@@ -23,7 +23,7 @@ struct BifBlock {
 
 // Gives the builder the table, or the noisy-MAX node, that the block stands for. Labelled rows
 // override `table`, which overrides `default`.
-absl::Status SetFromBlock(const BifBlock& block, const Family& family, const Source& source,
+absl::Status SetFromBlock(const BifBlock& block, const NodeFamily& family, const Source& source,
                           NetworkBuilder& builder);
 
 }  // namespace bracket

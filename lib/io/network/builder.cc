@@ -111,8 +111,8 @@ absl::Status NetworkBuilder::AddVariable(Word name, const std::string& what,
   return absl::OkStatus();
 }
 
-absl::StatusOr<Family> NetworkBuilder::Define(Word name, std::span<const Word> parents) {
-  Family family = {.what = "definition of " + Quoted(name.text), .at = name.at};
+absl::StatusOr<NodeFamily> NetworkBuilder::Define(Word name, std::span<const Word> parents) {
+  NodeFamily family = {.what = "definition of " + Quoted(name.text), .at = name.at};
   const auto found = nodes_by_name_.find(std::string(name.text));
   if (found == nodes_by_name_.end())
     return source_.Error(name.at, family.what, "no variable has this name");
@@ -150,7 +150,7 @@ absl::Status NetworkBuilder::AppendName(const std::string& what, Word name,
                           absl::StrCat("a list has more than the limit of ", kMaxListed, " names"));
 }
 
-absl::Status NetworkBuilder::AppendEntry(const Family& family, Word number,
+absl::Status NetworkBuilder::AppendEntry(const NodeFamily& family, Word number,
                                          std::vector<double>& entries) const {
   // The table is counted once it is whole. Until then it only must not outgrow what is left.
   if (entries.size() == entries.capacity() &&
@@ -171,7 +171,7 @@ absl::Status NetworkBuilder::AppendEntry(const Family& family, Word number,
                    ", found ", Quoted(number.text), NumberHint(number.text)));
 }
 
-absl::StatusOr<int> NetworkBuilder::FindState(const Family& family, int variable,
+absl::StatusOr<int> NetworkBuilder::FindState(const NodeFamily& family, int variable,
                                               Word state) const {
   const auto found = states_by_name_.find(std::pair(variable, state.text));
   if (found != states_by_name_.end()) return found->second;
@@ -180,7 +180,7 @@ absl::StatusOr<int> NetworkBuilder::FindState(const Family& family, int variable
       Quoted(state.text) + " is not a state of " + Quoted(model_.variable_names[variable]));
 }
 
-absl::Status NetworkBuilder::CheckCount(const Family& family, int64_t at, const char* list,
+absl::Status NetworkBuilder::CheckCount(const NodeFamily& family, int64_t at, const char* list,
                                         size_t found, double needed) const {
   if (static_cast<double>(found) == needed) return absl::OkStatus();
   return source_.Error(at, family.what,
@@ -188,7 +188,7 @@ absl::Status NetworkBuilder::CheckCount(const Family& family, int64_t at, const 
                                     ", and needs ", static_cast<int64_t>(std::min(needed, 1e18))));
 }
 
-absl::Status NetworkBuilder::ReserveTable(const Family& family) {
+absl::Status NetworkBuilder::ReserveTable(const NodeFamily& family) {
   if (family.parents.size() > kMaxTableParents) {
     return source_.TooLarge(family.at, family.what,
                             absl::StrCat("a table may have ", kMaxTableParents,
@@ -199,7 +199,7 @@ absl::Status NetworkBuilder::ReserveTable(const Family& family) {
                  entries * sizeof(double));
 }
 
-absl::Status NetworkBuilder::SetTable(const Family& family, std::vector<double> entries) {
+absl::Status NetworkBuilder::SetTable(const NodeFamily& family, std::vector<double> entries) {
   BRACKET_RETURN_IF_ERROR(
       CheckCount(family, family.at, "the table", entries.size(), family.rows * family.states));
   entries.shrink_to_fit();
@@ -214,12 +214,12 @@ absl::Status NetworkBuilder::SetTable(const Family& family, std::vector<double> 
   return absl::OkStatus();
 }
 
-absl::Status NetworkBuilder::SetListedTable(const Family& family, std::vector<double> entries) {
+absl::Status NetworkBuilder::SetListedTable(const NodeFamily& family, std::vector<double> entries) {
   BRACKET_RETURN_IF_ERROR(ReserveTable(family));
   return SetTable(family, std::move(entries));
 }
 
-absl::StatusOr<int64_t> NetworkBuilder::ReserveNoisy(const Family& family) {
+absl::StatusOr<int64_t> NetworkBuilder::ReserveNoisy(const NodeFamily& family) {
   int64_t rows = 1;
   for (const int parent : family.parents) rows += model_.domains[parent];
   BRACKET_RETURN_IF_ERROR(
@@ -227,7 +227,7 @@ absl::StatusOr<int64_t> NetworkBuilder::ReserveNoisy(const Family& family) {
   return rows;
 }
 
-absl::Status NetworkBuilder::SetNoisy(const Family& family, std::span<const double> logs,
+absl::Status NetworkBuilder::SetNoisy(const NodeFamily& family, std::span<const double> logs,
                                       bool first_is_strongest) {
   NoisyMax& node = model_.noisy_nodes.emplace_back(NoisyMax{
       .child = family.index, .parents = family.parents, .first_is_strongest = first_is_strongest});

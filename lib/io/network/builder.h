@@ -19,7 +19,7 @@ namespace bracket {
 enum class NodeKind { kChance, kDecision, kUtility };
 
 // A node and its parents, while a reader gathers its numbers.
-struct Family {
+struct NodeFamily {
   NodeKind kind = NodeKind::kChance;
   int index = 0;   // among the model's variables, or its utilities
   int states = 1;  // entries in a row
@@ -50,27 +50,28 @@ class NetworkBuilder {
   }
 
   // Begins a node's one definition. That is all for a decision; other nodes need a Set call.
-  absl::StatusOr<Family> Define(Word name, std::span<const Word> parents);
+  absl::StatusOr<NodeFamily> Define(Word name, std::span<const Word> parents);
 
   // Adds to a list of names, within the limit.
   absl::Status AppendName(const std::string& what, Word name, std::vector<Word>& names) const;
   // Adds the log of a probability, or a utility as it is.
-  absl::Status AppendEntry(const Family& family, Word number, std::vector<double>& entries) const;
-  absl::StatusOr<int> FindState(const Family& family, int variable, Word state) const;
-  absl::Status CheckCount(const Family& family, int64_t at, const char* list, size_t found,
+  absl::Status AppendEntry(const NodeFamily& family, Word number,
+                           std::vector<double>& entries) const;
+  absl::StatusOr<int> FindState(const NodeFamily& family, int variable, Word state) const;
+  absl::Status CheckCount(const NodeFamily& family, int64_t at, const char* list, size_t found,
                           double needed) const;
 
   // Counts the family's table against the limits. It precedes SetTable, and any allocation.
-  absl::Status ReserveTable(const Family& family);
+  absl::Status ReserveTable(const NodeFamily& family);
   // The first parent is slowest, and the child fastest.
-  absl::Status SetTable(const Family& family, std::vector<double> entries);
+  absl::Status SetTable(const NodeFamily& family, std::vector<double> entries);
   // Both of those, for a table that the file spells out.
-  absl::Status SetListedTable(const Family& family, std::vector<double> entries);
+  absl::Status SetListedTable(const NodeFamily& family, std::vector<double> entries);
 
   // The same for a noisy-MAX node. Returns its rows: one for each state of each parent, then the
   // leak's.
-  absl::StatusOr<int64_t> ReserveNoisy(const Family& family);
-  absl::Status SetNoisy(const Family& family, std::span<const double> logs,
+  absl::StatusOr<int64_t> ReserveNoisy(const NodeFamily& family);
+  absl::Status SetNoisy(const NodeFamily& family, std::span<const double> logs,
                         bool first_is_strongest);
 
   absl::Status ScaleUtility(Word name, double weight);
@@ -84,7 +85,7 @@ class NetworkBuilder {
  private:
   struct Node {
     NodeKind kind;
-    int index;  // as in Family
+    int index;  // as in NodeFamily
     int64_t declared_at;
     int64_t defined_at = -1;
     std::vector<int> parents;  // in nodes_

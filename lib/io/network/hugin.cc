@@ -144,7 +144,7 @@ class HuginReader {
     return builder_.Declare(name, kind, states);
   }
 
-  absl::StatusOr<Family> ReadHeading() {
+  absl::StatusOr<NodeFamily> ReadHeading() {
     const std::string what = "potential";
     BRACKET_RETURN_IF_ERROR(lexer_.Expect('(', what));
     BRACKET_ASSIGN_OR_RETURN(const Word child, lexer_.TakeName(what));
@@ -159,7 +159,7 @@ class HuginReader {
   }
 
   absl::Status ReadPotential() {
-    BRACKET_ASSIGN_OR_RETURN(const Family family, ReadHeading());
+    BRACKET_ASSIGN_OR_RETURN(const NodeFamily family, ReadHeading());
     // A decision's data is a policy, which `meu` finds for itself.
     const bool decision = family.kind == NodeKind::kDecision;
     std::vector<double> entries;

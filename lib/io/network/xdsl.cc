@@ -86,7 +86,7 @@ class XdslReader {
   }
 
   absl::StatusOr<std::vector<double>> Entries(pugi::xml_node node, const char* tag,
-                                              const Family& family) const {
+                                              const NodeFamily& family) const {
     BRACKET_ASSIGN_OR_RETURN(const pugi::xml_node list, file_.OnlyChild(node, tag, family.what));
     std::vector<double> entries;
     BRACKET_RETURN_IF_ERROR(
@@ -101,7 +101,7 @@ class XdslReader {
       std::reverse(parents.begin(), parents.end());
       reversed_any_ = true;
     }
-    BRACKET_ASSIGN_OR_RETURN(const Family family, builder_.Define(name, parents));
+    BRACKET_ASSIGN_OR_RETURN(const NodeFamily family, builder_.Define(name, parents));
     if (family.kind == NodeKind::kDecision) return absl::OkStatus();
     if (HasTag(node, "deterministic")) return ReadDeterministic(node, family);
     if (HasTag(node, "noisymax")) return ReadNoisyMax(node, family);
@@ -112,7 +112,7 @@ class XdslReader {
     return builder_.SetListedTable(family, std::move(entries));
   }
 
-  absl::Status ReadDeterministic(pugi::xml_node node, const Family& family) {
+  absl::Status ReadDeterministic(pugi::xml_node node, const NodeFamily& family) {
     BRACKET_RETURN_IF_ERROR(builder_.ReserveTable(family));
     BRACKET_ASSIGN_OR_RETURN(const pugi::xml_node list,
                              file_.OnlyChild(node, "resultingstates", family.what));
@@ -130,7 +130,7 @@ class XdslReader {
     return builder_.SetTable(family, std::move(entries));
   }
 
-  absl::Status ReadNoisyMax(pugi::xml_node node, const Family& family) {
+  absl::Status ReadNoisyMax(pugi::xml_node node, const NodeFamily& family) {
     BRACKET_ASSIGN_OR_RETURN(const std::vector<Word> strengths, Names(node, "strengths"));
     BRACKET_ASSIGN_OR_RETURN(const std::vector<double> listed, Entries(node, "parameters", family));
     BRACKET_ASSIGN_OR_RETURN(const int64_t rows, builder_.ReserveNoisy(family));
@@ -168,7 +168,7 @@ class XdslReader {
   }
 
   absl::Status ReadWeightedSum(pugi::xml_node node) {
-    const Family family = {
+    const NodeFamily family = {
         .kind = NodeKind::kUtility, .what = LabelOf(node), .at = node.offset_debug()};
     if (!Children(node, "expression").empty())
       return file_.Error(node, family.what, "a mau expression is not supported; weights are");

@@ -69,7 +69,8 @@ class XmlBifReader {
                              file_.OnlyChild(definition, "FOR", "DEFINITION"));
     BRACKET_ASSIGN_OR_RETURN(const std::vector<Word> parents,
                              Names(Children(definition, "GIVEN"), "DEFINITION"));
-    BRACKET_ASSIGN_OR_RETURN(const Family family, builder_.Define(file_.TextOf(child), parents));
+    BRACKET_ASSIGN_OR_RETURN(const NodeFamily family,
+                             builder_.Define(file_.TextOf(child), parents));
     if (family.kind == NodeKind::kDecision) return absl::OkStatus();
     if (const auto rows = Children(definition, "ENTRY", "DEFAULT"); !rows.empty()) {
       return file_.Error(rows[0], family.what,
