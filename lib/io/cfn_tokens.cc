@@ -5,6 +5,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "lib/io/tokens.h"
 
 namespace bracket {
@@ -73,8 +74,11 @@ void CfnTokens::Advance() {
 
 std::string CfnTokens::Name() const {
   std::string name;
-  if (AtQuotedWord() && absl::CUnescape({text_.data(), text_.size()}, &name)) return name;
-  return std::string(text_);
+  if (!AtQuotedWord()) return std::string(text_);
+  // JSON may escape a slash, which C does not.
+  const std::string escaped =
+      absl::StrReplaceAll({text_.data(), text_.size()}, {{R"(\\)", R"(\\)"}, {R"(\/)", "/"}});
+  return absl::CUnescape(escaped, &name) ? name : std::string(text_);
 }
 
 std::optional<int> CfnTokens::Integer() const {

@@ -52,12 +52,12 @@ double LogFromDigits(std::string_view text) {
   return static_cast<double>(std::log(mantissa) + (exponent + written) * kLogTen);
 }
 
+}  // namespace
+
 void AppendShortest(double value, std::string& text) {
   char buffer[32];
   text.append(buffer, std::to_chars(buffer, std::end(buffer), value).ptr);
 }
-
-}  // namespace
 
 double LogOfDecimal(std::string_view text) {
   const double value = ParseDouble(text);

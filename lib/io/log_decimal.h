@@ -31,4 +31,7 @@ inline constexpr double kLogOutOfRange = 1e30;
 double ParseLog(std::string_view text);
 void AppendLog(double log_value, std::string& text);
 
+// The fewest digits that read back as `value`.
+void AppendShortest(double value, std::string& text);
+
 }  // namespace bracket

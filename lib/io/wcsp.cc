@@ -79,6 +79,8 @@ class WcspReader : PartsReader {
     if (!count) {
       const std::optional<int64_t> number = LastNegated();
       if (!number) return tokens_.NotInteger("tuple count of " + FactorName(function));
+      if (lends)
+        return tokens_.Error(FactorName(function), "it both offers a shared table and reuses one");
       return Borrow(function, *number);
     }
     if (lends) lenders_.push_back(function);

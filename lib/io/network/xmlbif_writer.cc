@@ -1,4 +1,3 @@
-#include <charconv>
 #include <pugixml.hpp>
 #include <sstream>
 
@@ -41,11 +40,6 @@ void AddTable(pugi::xml_node definition, std::span<const double> values,
   AddText(definition, "TABLE", text);
 }
 
-void AppendUtility(double value, std::string& text) {
-  char buffer[32];
-  text.append(buffer, std::to_chars(buffer, std::end(buffer), value).ptr);
-}
-
 void AddNodes(pugi::xml_node network, const Model& model) {
   std::vector<const char*> types(model.variable_count(), "nature");
   for (const Decision& decision : model.decisions) types[decision.variable] = "decision";
@@ -65,7 +59,7 @@ void AddNodes(pugi::xml_node network, const Model& model) {
     AddDefinition(network, model, model.variable_names[decision.variable], decision.informed_by);
   for (const UtilityTable& utility : model.utilities)
     AddTable(AddDefinition(network, model, utility.name, utility.scope), utility.values,
-             AppendUtility);
+             AppendShortest);
 }
 
 }  // namespace

@@ -47,6 +47,11 @@ TEST(ReadCfn, ReadsNamesSparseAndSharedTablesHoweverTheFileWasSaved) {
   }
 }
 
+TEST(ReadCfn, DecodesJsonsEscapedSlash) {
+  EXPECT_THAT(CfnModel(R"({{m <9} {x ["a\/b" "c\\/d"]} {}})").state_names[0],
+              ElementsAre("a/b", R"(c\/d)"));
+}
+
 TEST(ReadCfn, NegatesAFileThatMaximises) {
   const Model model = CfnModel(UnaryCfn(">-0.5", 6, "1.5 -0.4 -0.5 0 inf -inf"));
   EXPECT_FALSE(model.named());
