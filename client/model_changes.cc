@@ -61,9 +61,9 @@ class Round {
   std::vector<absl::Status> results_;
 };
 
-// Loads a model that another replica has taken. In a folder that they share, its file is now in
-// the way, and the replica may even serve it already.
-absl::StatusOr<v1::LoadModelResponse> LoadAgain(const Link& link, v1::LoadModelRequest header,
+// Loads a model that another replica has taken. This one may serve it already.
+absl::StatusOr<v1::LoadModelResponse> LoadAgain(const Link& link,
+                                                const v1::LoadModelRequest& header,
                                                 std::string_view bytes,
                                                 const v1::LoadModelResponse& taken,
                                                 const Terms& terms) {
@@ -73,9 +73,7 @@ absl::StatusOr<v1::LoadModelResponse> LoadAgain(const Link& link, v1::LoadModelR
   request.set_name(header.name());
   const auto served = link.Unary(&Stub::DescribeModel, request, terms);
   if (served.ok() && served->model().digest() == taken.model().digest()) return taken;
-  if (!absl::IsNotFound(served.status())) return loaded;
-  header.set_replace(true);
-  return link.Upload(header, bytes, terms);
+  return loaded;
 }
 
 }  // namespace

@@ -16,8 +16,10 @@ absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::Open(const std::string& 
   std::unique_ptr<OutputFile> output(new OutputFile(path));
   struct stat old = {};
   const bool exists = stat(path.c_str(), &old) == 0;
-  // /dev/stdout can lead to a regular file, which a shell holds open.
-  if (exists && (!S_ISREG(old.st_mode) || path == "/dev/stdout" || path.starts_with("/dev/fd/"))) {
+  // These can lead to a regular file, which a shell holds open.
+  const bool inherited = path == "/dev/stdout" || path == "/dev/stderr" ||
+                         path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
+  if (exists && (!S_ISREG(old.st_mode) || inherited)) {
     output->file_ = std::fopen(path.c_str(), "ae");
     if (output->file_ == nullptr) return output->Failure();
     return output;
@@ -39,6 +41,8 @@ OutputFile::~OutputFile() {
   if (file_ != nullptr) std::fclose(file_);
   if (!partial_.empty()) std::remove(partial_.c_str());
 }
+
+bool OutputFile::IsTerminal() const { return isatty(fileno(file_)) != 0; }
 
 absl::Status OutputFile::Write(std::string_view bytes) {
   const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file_) == bytes.size();

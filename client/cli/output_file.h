@@ -17,6 +17,7 @@ class OutputFile {
   static absl::StatusOr<std::unique_ptr<OutputFile>> Open(const std::string& path);
   ~OutputFile();
 
+  bool IsTerminal() const;
   absl::Status Write(std::string_view bytes);
   absl::Status Commit();
   // Leaves what was written under its other name, and returns that. Empty for a device or a pipe.

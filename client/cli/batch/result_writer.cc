@@ -12,7 +12,7 @@ ResultWriter::ResultWriter(Format format, std::optional<ResultTable> table, Outp
     : format_(format),
       table_(std::move(table)),
       file_(file),
-      terminal_(file == nullptr && PrintsToTerminal()) {
+      terminal_(file != nullptr ? file->IsTerminal() : PrintsToTerminal()) {
   // Without the byte-order mark, Excel misreads accents.
   if (table_) pending_ = (file != nullptr ? "\xef\xbb\xbf" : "") + table_->header();
 }

@@ -42,8 +42,9 @@ std::string RowReader::SortCells() {
     } else if (role == Role::kId) {
       row_.id = cell;
     } else if (!cell.empty() && fault.empty()) {
-      fault = absl::StrCat("column ", i + 1, " holds ", Quoted(cell),
-                           " and has no name in the header (--ignore \"\" skips such columns)");
+      fault =
+          absl::StrCat("column ", i + 1, " holds ", Quoted(cell), " and has no name in the header",
+                       i < header_.roles.size() ? " (--ignore \"\" skips such columns)" : "");
     }
   }
   // The missing cells need not be the last ones.

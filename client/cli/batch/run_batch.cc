@@ -82,6 +82,8 @@ absl::StatusOr<std::unique_ptr<OutputFile>> OpenOutput(const Arguments& argument
   BRACKET_RETURN_IF_ERROR(
       CheckNotInput(path, arguments.input_path == "-" ? "/dev/stdin" : arguments.input_path));
   if (arguments.server.empty()) BRACKET_RETURN_IF_ERROR(CheckNotInput(path, arguments.model));
+  for (const std::string& input : {arguments.evidence_path, arguments.order_path})
+    BRACKET_RETURN_IF_ERROR(CheckNotInput(path, input));
   return OutputFile::Open(path);
 }
 
@@ -112,14 +114,14 @@ absl::StatusOr<ExitStatus> RunBatch(const Arguments& arguments, Client& client) 
 
   ResultWriter writer(arguments.format, std::move(table), file.get());
   Tally tally;
-  const absl::Status status =
+  absl::Status status =
       AnswerRows(query, header.value, lines, facts.st_size, client, writer, tally);
+  if (status.ok() && file) status = file->Commit();
   if (!status.ok()) {
     const std::string partial = file && tally.rows() > 0 ? file->KeepPartial() : "";
     if (!partial.empty()) Complain("the results so far are in " + partial);
     return status;
   }
-  if (file) BRACKET_RETURN_IF_ERROR(file->Commit());
   return tally.Conclude();
 }
 
