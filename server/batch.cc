@@ -70,7 +70,6 @@ class CaseBatch final : public Batch {
 
   void AnswerCase(const v1::Case& given, const Stop& stop, v1::Update& update) {
     update.MergeFrom(heading_);
-    heading_.clear_warnings();
     if (!given.id().empty()) update.set_case_id(given.id());
     update.set_row(given.row());
     const absl::StatusOr<const bracket::Answer*> answer = SolveCase(given, stop);
@@ -103,7 +102,7 @@ class CaseBatch final : public Batch {
   const Model& model_;  // which `solver_` keeps alive
   const Query query_;
   const std::vector<int> columns_;
-  v1::Update heading_;
+  const v1::Update heading_;
   const std::unique_ptr<CaseSolver> solver_;
   const NameFinder names_;
   Evidence evidence_;

@@ -42,9 +42,13 @@ absl::Status RunBatchCall(Admission& admission, const ServerMemory& memory, v1::
   BRACKET_ASSIGN_OR_RETURN(const Accepted accepted, admission.Accept(first.query(), caller));
   const auto progress = std::make_shared<BatchProgress>();
   progress->heading = accepted.Heading(report.id());
+  // The first update that is sent has the warnings, whichever slices are thrown away before it.
+  v1::Update heading = progress->heading;
+  google::protobuf::RepeatedPtrField<std::string> warnings;
+  warnings.Swap(heading.mutable_warnings());
   BRACKET_ASSIGN_OR_RETURN(
       const std::unique_ptr<Batch> batch,
-      Batch::Create(accepted.model->compiled, accepted.query.value, first, progress->heading));
+      Batch::Create(accepted.model->compiled, accepted.query.value, first, std::move(heading)));
   BRACKET_ASSIGN_OR_RETURN(Reservation buffers, memory.Reserve("the batch", BufferBytes(first)));
   ActiveCalls::Call call(admission.calls(), report.id());
   report.Track(progress->heading, [progress] { return progress->Read(v1::OUTCOME_RUNNING); });
@@ -74,6 +78,8 @@ absl::Status RunBatchCall(Admission& admission, const ServerMemory& memory, v1::
       work.admitted = true;
       report.NoteAnswers(response.updates_size());
       progress->cases += response.updates_size();
+      if (!warnings.empty() && !response.updates().empty())
+        warnings.Swap(response.mutable_updates(0)->mutable_warnings());
       if (!write(response)) return absl::CancelledError("the call was cancelled");
     } while (next < request.cases_size());
     request.Clear();

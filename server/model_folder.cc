@@ -118,8 +118,8 @@ absl::Status ModelFolder::Store(const std::string& name, const std::string& file
   BRACKET_ASSIGN_OR_RETURN(const Paths files, OperatorFiles(name));
   const fs::path upload = own_ / name / file_name;
   if (!replace) {
-    const absl::StatusOr<Choice> held = Choose(name, files);
-    if (held.ok() && !held->digest.empty() && held->path != upload) return NameTaken(name);
+    BRACKET_ASSIGN_OR_RETURN(const Choice held, Choose(name, files));
+    if (!held.digest.empty() && held.path != upload) return NameTaken(name);
   }
   const absl::Cleanup tidy = [&] { DeleteUnused(name); };
   BRACKET_RETURN_IF_ERROR(MakeFolderDurably(own_ / name));

@@ -85,10 +85,12 @@ std::optional<int> IndexBelow(const std::string& folded, int count) {
   return index;
 }
 
-// Text that is not UTF-8 has only its ASCII letters changed.
+// Text that is very long or not UTF-8 has only its ASCII letters changed.
 std::string InLowerCase(std::string text) {
   absl::AsciiStrToLower(&text);
-  if (std::all_of(text.begin(), text.end(), absl::ascii_isascii)) return text;
+  constexpr size_t kLongestDecoded = 4096;
+  if (text.size() > kLongestDecoded || std::all_of(text.begin(), text.end(), absl::ascii_isascii))
+    return text;
   static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   const absl::Cleanup restore = [before = uselocale(utf8)] { uselocale(before); };
   std::wstring wide(text.size(), 0);

@@ -19,8 +19,7 @@ absl::Status UnknownModel(const std::string& name) {
 absl::Status CheckModelName(const std::string& name) {
   const auto forbidden = [](char c) { return c == '/' || absl::ascii_iscntrl(c); };
   if (name.empty() || name.size() > 255 || name.front() == '.' ||
-      std::any_of(name.begin(), name.end(), forbidden) ||
-      !google::protobuf::internal::IsStructurallyValidUTF8(name)) {
+      std::any_of(name.begin(), name.end(), forbidden) || !IsUtf8(name)) {
     return absl::InvalidArgumentError(absl::StrCat(
         "name: ", Quoted(name),
         " must be 1 to 255 bytes of UTF-8, with no slash, control character or leading dot"));

@@ -57,6 +57,12 @@ absl::StatusOr<Parsed<Evidence>> ReadEvidence(const v1::Query& request, const Mo
     BRACKET_RETURN_IF_ERROR(
         ReadEnum("evidence_layout", kEvidenceLayouts, request.evidence_layout(), layout));
     const v1::File& file = request.evidence_file();
+    // Warnings quote the name, and the server remembers them.
+    constexpr size_t kLongestName = 4096;
+    if (file.name().size() > kLongestName) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("evidence_file: its name is longer than ", kLongestName, " bytes"));
+    }
     BRACKET_ASSIGN_OR_RETURN(
         evidence,
         ReadUaiEvidence(file.content(), NameOf(file, "evidence_file"), model.domains, layout));
@@ -143,6 +149,12 @@ absl::StatusOr<Parsed<Query>> ReadQuery(const v1::Query& request, const Model& m
   BRACKET_ASSIGN_OR_RETURN(query.limits, ReadLimits(request.limits(), defaults));
   BRACKET_ASSIGN_OR_RETURN(query.settings, ReadSettings(request.settings(), model));
   return Parsed<Query>{std::move(query), std::move(evidence.warnings)};
+}
+
+absl::StatusOr<int> ReadPageSize(int given, int most) {
+  if (given < 0)
+    return absl::InvalidArgumentError(absl::StrCat("page_size: ", given, " is negative"));
+  return given == 0 ? most : std::min(given, most);
 }
 
 }  // namespace bracket::server

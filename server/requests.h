@@ -13,4 +13,7 @@ namespace bracket::server {
 absl::StatusOr<Parsed<Query>> ReadQuery(const v1::Query& request, const Model& model,
                                         const Limits& defaults);
 
+// The size of a page of a list, of which `most` is the default too.
+absl::StatusOr<int> ReadPageSize(int given, int most);
+
 }  // namespace bracket::server

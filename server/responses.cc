@@ -5,6 +5,8 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "server/enums.h"
+#include "server/errors.h"
+#include "server/requests.h"
 
 namespace bracket::server {
 namespace {
@@ -88,17 +90,12 @@ v1::Model ModelMessage(const std::string& name, const Model& model) {
 absl::StatusOr<v1::ListVariablesResponse> VariablesPage(const v1::ListVariablesRequest& request,
                                                         const Model& model) {
   constexpr int kLargestPage = 10'000;
-  if (request.page_size() < 0) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("page_size: ", request.page_size(), " is negative"));
-  }
+  BRACKET_ASSIGN_OR_RETURN(const int size, ReadPageSize(request.page_size(), kLargestPage));
   int first = 0;
   if (!request.page_token().empty() && (!absl::SimpleAtoi(request.page_token(), &first) ||
                                         first < 0 || first > model.variable_count())) {
     return absl::InvalidArgumentError("page_token: it is not one that this model gave");
   }
-  const int size =
-      request.page_size() == 0 ? kLargestPage : std::min(request.page_size(), kLargestPage);
   const int end = first + std::min(size, model.variable_count() - first);
   v1::ListVariablesResponse page;
   for (int variable = first; variable < end; ++variable) {

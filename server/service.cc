@@ -7,6 +7,7 @@
 #include "lib/runtime/kept.h"
 #include "server/batch_call.h"
 #include "server/errors.h"
+#include "server/requests.h"
 #include "server/responses.h"
 #include "server/solve_call.h"
 
@@ -45,12 +46,7 @@ absl::Status Service::UnloadModel(const std::string& name, const Caller& caller)
 absl::StatusOr<v1::ListModelsResponse> Service::ListModels(
     const v1::ListModelsRequest& request) const {
   constexpr int kLargestPage = 1000;
-  if (request.page_size() < 0) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("page_size: ", request.page_size(), " is negative"));
-  }
-  const int size =
-      request.page_size() == 0 ? kLargestPage : std::min(request.page_size(), kLargestPage);
+  BRACKET_ASSIGN_OR_RETURN(const int size, ReadPageSize(request.page_size(), kLargestPage));
   std::vector<v1::Model> models = catalog_.registry().List(request.page_token(), size + 1);
   v1::ListModelsResponse response;
   if (models.size() > size) {

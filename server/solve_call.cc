@@ -79,6 +79,7 @@ absl::StatusOr<v1::Update> RunSolveCall(Admission& admission, const v1::Query& r
   if (!report.ended() && (absl::IsDeadlineExceeded(status) || absl::IsCancelled(status))) {
     const StopReason reason = call.stop().Requested() ? StopReason::kCancelled : StopReason::kTime;
     finish(CutShort(solver->Latest(), reason, report.seconds()));
+    if (!caller.gone()) return last;
   }
   if (status.ok() || absl::IsDeadlineExceeded(status)) return last;
   return status;

@@ -2,6 +2,7 @@
 
 #include <netdb.h>
 #include <netinet/in.h>
+#include <cstdlib>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
@@ -53,13 +54,14 @@ void AddLimitOptions(CLI::App& app, Service::Options& service) {
       ->type_name("N");
 }
 
+std::string VariableOf(const std::string& option) {
+  return "BRACKET_" + absl::AsciiStrToUpper(absl::StrReplaceAll(option, {{"-", "_"}}));
+}
+
 void AddAccessOptions(CLI::App& app, Flags& flags) {
+  std::vector<const CLI::Option*> files;
   const auto add_file = [&](const char* name, std::string& path, const char* help) {
-    // An unset shell variable must not leave the server open.
-    const auto given = [](const std::string& text) {
-      return text.empty() ? "the path is empty" : "";
-    };
-    app.add_option(name, path, help)->check(given)->type_name("FILE");
+    files.push_back(app.add_option(name, path, help)->type_name("FILE"));
   };
   add_file("--tls-cert", flags.access.tls_cert,
            "Serve TLS on both ports with this PEM certificate");
@@ -69,6 +71,16 @@ void AddAccessOptions(CLI::App& app, Flags& flags) {
   add_file("--token-file", flags.access.token, "Calls need the bearer token in this file");
   add_file("--admin-token-file", flags.access.admin_token,
            "Loads and unloads need this one instead");
+  // An unset shell variable must not leave the server open. CLI11 passes over an empty variable.
+  app.final_callback([files] {
+    for (const CLI::Option* file : files) {
+      const std::string variable = VariableOf(file->get_lnames()[0]);
+      if (file->count() > 0 && file->results().back().empty())
+        throw CLI::ValidationError(file->get_name(), "the path is empty");
+      if (file->count() == 0 && std::getenv(variable.c_str()) != nullptr)
+        throw CLI::ValidationError(variable, "the path is empty");
+    }
+  });
   app.add_flag("--allow-unauthenticated", flags.allow_unauthenticated,
                "Listen beyond loopback with no token, because something else guards the ports");
   app.add_option("--allow-host", flags.allowed_hosts, "A further name by which HTTP is reached")
@@ -110,8 +122,7 @@ std::optional<int> ParseFlags(int argc, char** argv, Flags& flags) {
   AddAccessOptions(app, flags);
   for (CLI::Option* option : app.get_options()) {
     if (option == app.get_help_ptr()) continue;
-    option->envname("BRACKET_" + absl::AsciiStrToUpper(
-                                     absl::StrReplaceAll(option->get_lnames()[0], {{"-", "_"}})));
+    option->envname(VariableOf(option->get_lnames()[0]));
   }
   return ParseOrExplain(app, argc, argv);
 }

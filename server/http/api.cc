@@ -48,7 +48,7 @@ absl::Status ReadMessage(const Service& service, const Request& request, Message
 // Each parameter of the address is a field of the message.
 absl::Status ReadParameters(const Request& request, Message& message) {
   for (const auto& [name, value] : request.parameters) {
-    if (!google::protobuf::internal::IsStructurallyValidUTF8(absl::StrCat(name, "=", value)))
+    if (!IsUtf8(absl::StrCat(name, "=", value)))
       return absl::InvalidArgumentError("a parameter of the address is not UTF-8");
   }
   return ParseJson(JsonObject(request.parameters), message);

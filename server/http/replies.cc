@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/escaping.h"
+#include "lib/io/source.h"
 #include "server/json.h"
 
 namespace bracket::server::http {
@@ -39,8 +40,7 @@ int HttpStatus(absl::StatusCode code) {
 
 std::string ErrorJson(const absl::Status& status) {
   std::string message(status.message());
-  if (!google::protobuf::internal::IsStructurallyValidUTF8(message))
-    message = absl::CHexEscape(message);
+  if (!IsUtf8(message)) message = absl::CHexEscape(message);
   return JsonObject({{"code", absl::StatusCodeToString(status.code())}, {"message", message}});
 }
 

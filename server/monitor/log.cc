@@ -1,6 +1,5 @@
 #include "server/monitor/log.h"
 
-#include <google/protobuf/stubs/common.h>
 #include <spdlog/async.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
@@ -9,6 +8,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/time/clock.h"
+#include "lib/io/source.h"
 
 namespace bracket::server {
 namespace {
@@ -37,7 +37,7 @@ LogLine& LogLine::Text(const char* key, std::string_view text) {
   size_t length = std::min(text.size(), kLongest);
   while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) --length;
   text_.append(",\"").append(key).append("\":\"");
-  if (google::protobuf::internal::IsStructurallyValidUTF8(text.data(), static_cast<int>(length))) {
+  if (IsUtf8({text.data(), length})) {
     AppendJsonText(text.substr(0, length), text_);
   } else {
     AppendJsonText(absl::CHexEscape({text.data(), length}), text_);

@@ -205,6 +205,7 @@ TEST(BadQueries, NameTheirField) {
   EXPECT_THAT(error("observations {variable: '9' state: '0'}"), Invalid("no variable"));
   EXPECT_THAT(error("observations {variable: '1' state: '-1'}"), Invalid("no state"));
   EXPECT_THAT(error("evidence_file {name: 'e.evid' content: '1\\n0 2'}"), Invalid("e.evid:2"));
+  EXPECT_THAT(error("evidence_file {name: '" + std::string(5000, 'e') + "'}"), Invalid("longer"));
   EXPECT_THAT(error("variables: 'x'"), Invalid("variables"));
   EXPECT_THAT(error("limits {time {seconds: -1}}"), Invalid("time"));
   EXPECT_THAT(error("limits {gap_nats: nan}"), Invalid("gap"));

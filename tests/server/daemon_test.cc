@@ -104,6 +104,9 @@ TEST(DaemonAccess, BadSetUpIsRefusedAtStart) {
   ExpectRefusedAtStart({"--tls-key", token}, "go together");
   ExpectRefusedAtStart({"--tls-client-ca", token}, "needs --tls-cert");
   ExpectRefusedAtStart({"--tls-cert", token, "--tls-key", token}, "does not hold a certificate");
+  ServerProcess unguarded({{"--token-file", token}, {"BRACKET_ADMIN_TOKEN_FILE="}});
+  EXPECT_EQ(unguarded.grpc_address(), "");
+  EXPECT_EQ(unguarded.End(0), 2);
   ServerProcess unset({{"--listen", "0.0.0.0:0"}, {"BRACKET_ALLOW_UNAUTHENTICATED=false"}});
   EXPECT_EQ(unset.grpc_address(), "");
 }

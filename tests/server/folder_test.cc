@@ -151,6 +151,7 @@ TEST_F(Folder, BadFilesAreReportedAndKept) {
   for (const char* text : {"has changed since", "a later release", "broken.uai:", "not a file"}) {
     EXPECT_THAT(replica.reports, HasSubstr(text));
   }
+  EXPECT_EQ(replica.Load("later", OfSize(3)).code(), absl::StatusCode::kDataLoss);
   EXPECT_EQ(Files(), files);
   ASSERT_EQ(replica.Load("changed", OfSize(1)), absl::OkStatus());
   EXPECT_EQ(Replica(scratch).Sizes().count("changed"), 1);

@@ -22,6 +22,7 @@ absl::StatusOr<std::unique_ptr<CaseSolver>> CaseSolver::Create(
 }
 
 void CaseSolver::Expect(int64_t cases, const Stop& stop) {
+  if (!model_->definition().decisions.empty()) return;  // see SolveOnTree
   model_->trees().Invest(query_, static_cast<double>(cases), stop);
 }
 
