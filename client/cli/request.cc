@@ -6,6 +6,7 @@
 #include "client/cli/console.h"
 #include "client/cli/model_names.h"
 #include "client/cli/text.h"
+#include "lib/io/compression.h"
 #include "lib/io/formats.h"
 #include "server/errors.h"
 #include "server/registry.h"
@@ -28,8 +29,12 @@ absl::StatusOr<std::string> OpenModel(const Arguments& arguments, Client& client
 
 absl::Status Attach(const std::string& path, v1::File& file) {
   BRACKET_ASSIGN_OR_RETURN(const FileBytes bytes, ReadInput(path, kLargestRequestFileBytes));
+  std::string storage;
+  const absl::StatusOr<std::string_view> text =
+      Decompress(bytes.view(), path, kLargestRequestFileBytes, storage);
+  if (!text.ok()) return absl::FailedPreconditionError(text.status().message());
   file.set_name(ValidUtf8(path));
-  file.set_content(bytes.view().data(), bytes.view().size());
+  file.set_content(text->data(), text->size());
   return absl::OkStatus();
 }
 

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <fstream>
 
+#include "lib/io/compression.h"
 #include "tests/client/programs.h"
 
 namespace bracket::test {
@@ -132,6 +133,12 @@ TEST_P(Queries, UaiIsTheCompetitionsFormat) {
   EXPECT_THAT(UaiNumbers(Ask("pr", "pair", {"--format", "uai"}).out), ElementsAre(near(1)));
   EXPECT_THAT(UaiNumbers(Ask("mar", "pair", {"--format", "uai", "--evidence", evidence}).out),
               ElementsAre(2, 2, near(0.25), near(0.75), 2, 1, 0));
+}
+
+TEST_P(Queries, EvidenceMayBeCompressed) {
+  const std::string evidence =
+      scratch.Write("pair.evid.gz", Compress("1 1 0", Compression::kGzip).value());
+  EXPECT_EQ(Ask("mpe", "pair", {"--format", "uai", "--evidence", evidence}).out, "MPE\n2 1 0\n");
 }
 
 TEST_P(Queries, ImpossibleEvidenceIsStatusThree) {
